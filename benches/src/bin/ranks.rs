@@ -29,6 +29,9 @@ struct Options {
     /// How long to sample each row for
     #[arg(long, default_value_t = 2.0)]
     seconds: f64,
+    /// Only the sizes that fit in cache
+    #[arg(long)]
+    small: bool,
 }
 
 /// Some legs of a journey between this rank and its peer. Each route builds its view, untimed, and
@@ -121,21 +124,25 @@ impl Bench {
         }
 
         let journey = Journey { world, first_sender: 0, legs: 2 * SAMPLE_BYTES.div_ceil(bytes) };
-        let (mut best, start) = (vec![f64::INFINITY; routes.len()], Instant::now());
-        for round in 1.. {
-            for (best, route) in best.iter_mut().zip(routes) {
-                *best = best.min(route(&mut data, &journey));
-            }
-            let mut done = round >= 3 && start.elapsed().as_secs_f64() >= self.seconds;
+        // Both ranks shuffle alike, so that no route always finds the caches as another left them.
+        let (mut order, mut rng) = (Vec::from_iter(0..routes.len()), fastrand::Rng::with_seed(1));
+        let (mut rounds, start, mut done) = (Vec::new(), Instant::now(), false);
+        while !done {
+            let mut times = vec![0.0; routes.len()];
+            rng.shuffle(&mut order);
+            order.iter().for_each(|&route| times[route] = routes[route](&mut data, &journey));
+            rounds.push(times);
+            done = rounds.len() >= 9 && start.elapsed().as_secs_f64() >= self.seconds;
             world.process_at_rank(0).broadcast_into(&mut done);
-            if done {
-                break;
-            }
         }
         if rank == 0 {
-            let alone = best[3..].iter().copied().fold(f64::INFINITY, f64::min);
-            let times = (0..COLUMNS.len()).map(|column| best.get(column).map(|time| time * 1e6));
-            let cells = times.chain([Some(alone / best[0])]).map(figure);
+            // The cost of crossing between cores drifts, so ratios are taken within each round.
+            let over = |rival: usize| median(rounds.iter().map(|times| times[rival] / times[0]));
+            let speed_up = (3..routes.len()).map(over).reduce(f64::min);
+            let micros = |route: usize| median(rounds.iter().map(|times| times[route] * 1e6));
+            let times =
+                (0..COLUMNS.len()).map(|route| (route < routes.len()).then(|| micros(route)));
+            let cells = times.chain([speed_up]).map(figure);
             line(&format!("{name} {} KiB", bytes / 1024), cells);
         }
     }
@@ -233,13 +240,19 @@ struct Particle {
     id: i32,
 }
 
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 /// A whole number that differs between the ranks, and between nearby elements.
 fn value(index: usize, rank: i32) -> f32 {
     (index % 1_000_003 * 2) as f32 + rank as f32
 }
 
 fn main() -> std::process::ExitCode {
-    let Options { seconds } = Options::parse();
+    let Options { seconds, small } = Options::parse();
     let universe = mpi::initialize().expect("MPI starts once");
     let bench = Bench { world: universe.world(), seconds };
     if bench.world.size() != 2 {
@@ -252,7 +265,7 @@ fn main() -> std::process::ExitCode {
         println!("{}; {library}", stridewise_bench::Machine::detect());
         line("microseconds a trip", COLUMNS.into_iter().chain(["speed-up"]));
     }
-    for size in 0..2 {
+    for size in 0..if small { 1 } else { 2 } {
         bench.face::<f64>("face_x", FACE[size], 1);
         bench.face::<f32>("halo3", HALO[size], 3);
         bench.particle(PARTICLE[size]);

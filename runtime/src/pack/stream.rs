@@ -9,7 +9,7 @@ use super::scalars::{self, Found};
 use crate::describe::layout::Sequence;
 use crate::describe::{Error, Scalar};
 use crate::kernel::{Direction, Window};
-use crate::plan::Leaf;
+use crate::plan::{Leaf, Loop};
 
 /// The stack buffer through which bytes pass when they must be changed or checked on the way.
 pub(super) const STAGE: usize = 8192;
@@ -168,16 +168,22 @@ impl<'a> Message<'a> {
 
     /// Where the data is, if it already lies as its packed bytes do.
     pub(crate) fn contiguous(&self) -> Option<*mut u8> {
-        let mut run = None;
+        self.with_runs(|start, _, loops| loops.is_empty().then_some(start)).flatten()
+    }
+
+    /// If the message is one nest of loops over a run, calls `visit` with the address of the first
+    /// run, its length, and the loops.
+    pub(crate) fn with_runs<R>(&self, visit: impl Fn(*mut u8, usize, &[Loop]) -> R) -> Option<R> {
+        let mut outcome = None;
         self.each(0..self.size, &mut |region, _, _| {
             if let Place::Form(base, form) = region.place
-                && let (Leaf::Run(len), []) = (form.leaf, form.loops)
-                && len == self.size
+                && let Leaf::Run(len) = form.leaf
+                && region.size == self.size
             {
-                run = Some(base.wrapping_offset(form.offset));
+                outcome = Some(visit(base.wrapping_offset(form.offset), len, form.loops));
             }
         });
-        run
+        outcome
     }
 }
 

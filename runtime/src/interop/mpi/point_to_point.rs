@@ -8,14 +8,16 @@ use mpi::point_to_point::Status;
 use mpi::request::Scope;
 use mpi::traits::{Destination, Source};
 
-use super::PackedRequest;
 use super::failure::{any_tag, check_receive, check_send, checked, forgiving};
-use super::stage::{self, Outgoing, Stage};
+use super::stage::{Outgoing, Stage};
 use super::wire::{self, Wire};
+use super::{PackedRequest, route};
+use crate::pack::stream::Message;
 use crate::{Datatype, Error, Pack, Unpack};
 
 /// Sends anything that packs, as one message of its packed bytes. Every rsmpi [`Destination`] has
-/// these methods. Contiguous data is sent in place, and the rest through a buffer that is reused.
+/// these methods. Contiguous data is sent in place, and so is a sparse section under Open MPI. The
+/// rest goes through a buffer that is reused.
 ///
 /// ```
 /// use mpi::traits::Communicator;
@@ -50,10 +52,9 @@ pub trait PackedDestination: Destination {
     /// As for `send_packed`, and [`Error::BadArgument`] for a tag outside MPI's range.
     fn send_packed_with_tag<P: Pack + ?Sized>(&self, data: &P, tag: Tag) -> Result<(), Error> {
         check_send(tag)?;
-        let bytes = Outgoing::of(data)?;
-        let wire = Wire::bytes(bytes.len)?;
+        let (bytes, wire) = Outgoing::routed(data)?;
         let (rank, comm) = (self.destination_rank(), forgiving(self.as_communicator()));
-        // SAFETY: the wire is the length of `bytes`, which outlive the call.
+        // SAFETY: the wire is that of `bytes`, which outlive the call.
         checked("MPI_Send", || unsafe {
             ffi::MPI_Send(bytes.start.cast(), wire.count, wire.datatype(), rank, tag, comm)
         })
@@ -92,7 +93,7 @@ impl<D: Destination + ?Sized> PackedDestination for D {}
 /// A message that is refused is used up, and its destination stays as it was.
 /// [`PackedDestination`] has an example.
 pub trait PackedSource: Source {
-    /// Receives a message with any tag into `target`: in place if that is contiguous and any bytes
+    /// Receives a message with any tag into `target`: in place if it would be sent so and any bytes
     /// are valid for it, and otherwise through a buffer that is reused.
     ///
     /// # Errors
@@ -112,14 +113,21 @@ pub trait PackedSource: Source {
         target: &mut U,
         tag: Tag,
     ) -> Result<Status, Error> {
+        check_receive(tag)?;
+        let data = Message::of_mut(target);
+        let place = if data.is_checked() { None } else { route::in_place(&data)? };
         let message = Matched::probe(self, tag)?;
-        let (expected, actual) = (target.packed_size(), message.len);
+        let (expected, actual) = (data.size, message.len);
+        if let Some((start, wire)) = place.filter(|_| actual == expected) {
+            // SAFETY: the wire is the bytes of `target`, which take any values, and is as long as
+            // the message. Runs of a `Target` hold no byte twice.
+            return unsafe { message.receive(start, &wire) };
+        }
+        let (mut stage, status) = message.staged()?;
         if actual != expected {
-            let (_, status) = message.staged()?;
             return Err(super::wrong_length(status, expected, actual));
         }
-        // SAFETY: `fill` gives room for the packed size, which is the message's length.
-        stage::fill(target, |start| unsafe { message.receive(start) })
+        target.unpack(stage.bytes()).map(|()| status)
     }
 
     /// Receives a message of any length and tag, and appends its records to `records`, as
@@ -143,6 +151,7 @@ pub trait PackedSource: Source {
         records: &mut Vec<T>,
         tag: Tag,
     ) -> Result<Status, Error> {
+        check_receive(tag)?;
         let (mut stage, status) = Matched::probe(self, tag)?.staged()?;
         crate::unpack_extend(records, stage.bytes()).map(|_| status)
     }
@@ -218,8 +227,8 @@ struct Matched {
 }
 
 impl Matched {
+    /// `check_receive` has passed `tag`.
     fn probe(source: &(impl Source + ?Sized), tag: Tag) -> Result<Self, Error> {
-        check_receive(tag)?;
         let (rank, comm) = (source.source_rank(), forgiving(source.as_communicator()));
         // SAFETY: it is a constant.
         let (mut handle, mut status) = (unsafe { ffi::RSMPI_MESSAGE_NULL }, wire::blank_status());
@@ -231,10 +240,9 @@ impl Matched {
     }
 
     /// # Safety
-    /// Any `len` bytes may be written at `start`.
-    unsafe fn receive(self, start: *mut u8) -> Result<Status, Error> {
-        let Self { mut handle, mut status, len } = self;
-        let wire = Wire::bytes(len)?;
+    /// `wire` has at least `len` bytes, and any values may be written to them from `start`.
+    unsafe fn receive(self, start: *mut u8, wire: &Wire) -> Result<Status, Error> {
+        let Self { mut handle, mut status, .. } = self;
         // SAFETY: the caller's, and the handle is received once.
         checked("MPI_Mrecv", || unsafe {
             ffi::MPI_Mrecv(start.cast(), wire.count, wire.datatype(), &mut handle, &mut status)
@@ -243,9 +251,9 @@ impl Matched {
     }
 
     fn staged(self) -> Result<(Stage, Status), Error> {
-        let mut stage = Stage::new(self.len);
-        // SAFETY: the stage has `len` bytes.
-        let status = unsafe { self.receive(stage.bytes().as_mut_ptr()) }?;
+        let (mut stage, wire) = route::landing(self.len)?;
+        // SAFETY: the wire lies in the stage's room, and has at least `len` bytes.
+        let status = unsafe { self.receive(stage.start(), &wire) }?;
         Ok((stage, status))
     }
 }

@@ -11,7 +11,7 @@ use mpi::traits::{Destination, Source};
 
 use super::failure::{check_receive, check_send, check_thread, checked, foreign, forgiving};
 use super::stage::{Outgoing, Stage};
-use super::wire::{self, Wire};
+use super::{route, wire};
 use crate::{Error, Pack, Unpack};
 
 /// A nonblocking send or receive, which borrows its data until it is waited for or dropped.
@@ -73,8 +73,8 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         tag: Tag,
     ) -> Result<Self, Error> {
         check_send(tag)?;
-        let bytes = Outgoing::of(data)?;
-        let (start, wire) = (bytes.start.cast(), Wire::bytes(bytes.len)?);
+        let (bytes, wire) = Outgoing::routed(data)?;
+        let start = bytes.start.cast();
         let (rank, comm) = (to.destination_rank(), forgiving(to.as_communicator()));
         // SAFETY: the request keeps `bytes` until it completes. If it is leaked a stage is never
         // freed, and the scope does not let a borrow end.
@@ -91,8 +91,8 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
     ) -> Result<Self, Error> {
         check_receive(tag)?;
         let expected = target.packed_size();
-        let mut stage = Stage::new(Wire::fenced_len(expected));
-        let (start, wire) = (stage.bytes().as_mut_ptr().cast(), Wire::fenced(expected)?);
+        let (mut stage, wire) = route::fenced(expected, expected)?;
+        let start = stage.start().cast();
         let (rank, comm) = (from.source_rank(), forgiving(from.as_communicator()));
         let role = Role::Receive { stage, expected, store: Box::new(|bytes| target.unpack(bytes)) };
         // SAFETY: the stage holds the datatype, and the request keeps it until it completes.
@@ -141,14 +141,14 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         if let Role::Receive { stage, expected, store } = &mut self.role {
             let (expected, actual) = (*expected, wire::length(&status));
             // A library may count only what fitted, and Open MPI then may not even report a failure.
-            let room = expected + Wire::SPARE;
+            let room = expected + route::SPARE;
             if actual == room {
                 return Err(foreign("MPI_Irecv", ffi::MPI_ERR_TRUNCATE as i32));
             } else if actual > room || (outcome.is_ok() && actual != expected) {
                 return Err(super::wrong_length(Status::from_raw(status), expected, actual));
             }
             outcome?;
-            store(&stage.bytes()[..expected])?;
+            store(stage.bytes())?;
         }
         outcome.map(|()| Status::from_raw(status))
     }

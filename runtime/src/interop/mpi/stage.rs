@@ -4,6 +4,8 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 
+use super::route;
+use super::wire::Wire;
 use crate::pack::stream::Message;
 use crate::{Error, Pack, Unpack};
 
@@ -27,7 +29,12 @@ pub(super) struct Stage {
 
 impl Stage {
     pub(super) fn new(len: usize) -> Self {
-        let needed = len.saturating_add(LINE);
+        Self::with_room(len, len)
+    }
+
+    /// A stage of `len` bytes, which are the first of `room` at [`start`](Self::start).
+    pub(super) fn with_room(len: usize, room: usize) -> Self {
+        let needed = room.saturating_add(LINE);
         let reused = IDLE.try_with(|idle| {
             let mut idle = idle.borrow_mut();
             // The tightest fit, and of those the last returned, which is likeliest to be cached.
@@ -36,14 +43,36 @@ impl Stage {
             best.map(|index| idle.remove(index))
         });
         // The slack lets a message that grows a little at each step keep its buffer.
-        let fresh = || alloc::vec![0; needed.saturating_add(needed / 8)];
+        let fresh = || allocate(needed.saturating_add(needed / 8));
         let storage = reused.ok().flatten().unwrap_or_else(fresh);
         Self { skip: storage.as_ptr().addr().wrapping_neg() % LINE, storage, len }
+    }
+
+    pub(super) fn start(&mut self) -> *mut u8 {
+        self.storage[self.skip..].as_mut_ptr()
     }
 
     pub(super) fn bytes(&mut self) -> &mut [u8] {
         &mut self.storage[self.skip..][..self.len]
     }
+}
+
+/// Asks for huge pages, since the kernel pins each page that it copies between ranks.
+fn allocate(len: usize) -> Vec<u8> {
+    let storage = alloc::vec![0; len];
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skip = storage.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        if let Some(pages @ [_, ..]) =
+            storage.get(skip..).map(|rest| rest.as_chunks::<HUGE_PAGE>().0)
+        {
+            let start = pages.as_ptr().cast_mut().cast();
+            // SAFETY: the pages are the vector's, and this advice changes no byte of them.
+            unsafe { libc::madvise(start, size_of_val(pages), libc::MADV_HUGEPAGE) };
+        }
+    }
+    storage
 }
 
 impl Drop for Stage {
@@ -61,24 +90,37 @@ impl Drop for Stage {
     }
 }
 
-/// The `len` packed bytes of some data, readable at `start` while this lives.
+/// The bytes of some data, readable from `start` while this lives.
 pub(super) struct Outgoing<'a> {
     pub(super) start: *mut u8,
-    pub(super) len: usize,
     _stage: Option<Stage>,
     borrow: PhantomData<&'a [u8]>,
 }
 
 impl<'a> Outgoing<'a> {
+    /// The packed bytes of `data`, back to back.
     pub(super) fn of<P: Pack + ?Sized>(data: &'a P) -> Result<Self, Error> {
-        let len = data.packed_size();
-        if let Some(start) = Message::of(data).contiguous() {
-            return Ok(Self { start, len, _stage: None, borrow: PhantomData });
-        }
-        let mut stage = Stage::new(crate::describe::byte_size(1, len)?);
+        Message::of(data)
+            .contiguous()
+            .map_or_else(|| Self::staged(data), |start| Ok(Self::at(start)))
+    }
+
+    /// The bytes of `data` for one other rank, and how they lie.
+    pub(super) fn routed<P: Pack + ?Sized>(data: &'a P) -> Result<(Self, Wire), Error> {
+        Ok(match route::in_place(&Message::of(data))? {
+            Some((start, wire)) => (Self::at(start), wire),
+            None => (Self::staged(data)?, Wire::bytes(data.packed_size())?),
+        })
+    }
+
+    fn at(start: *mut u8) -> Self {
+        Self { start, _stage: None, borrow: PhantomData }
+    }
+
+    fn staged<P: Pack + ?Sized>(data: &P) -> Result<Self, Error> {
+        let mut stage = Stage::new(crate::describe::byte_size(1, data.packed_size())?);
         data.pack(stage.bytes())?;
-        let start = stage.bytes().as_mut_ptr();
-        Ok(Self { start, len, _stage: Some(stage), borrow: PhantomData })
+        Ok(Self { start: stage.start(), _stage: Some(stage), borrow: PhantomData })
     }
 }
 
@@ -94,7 +136,7 @@ pub(super) fn fill<U: Unpack + ?Sized, R>(
         return receive(start);
     }
     let mut stage = Stage::new(message.size);
-    let outcome = receive(stage.bytes().as_mut_ptr())?;
+    let outcome = receive(stage.start())?;
     target.unpack(stage.bytes())?;
     Ok(outcome)
 }

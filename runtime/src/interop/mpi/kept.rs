@@ -1,0 +1,94 @@
+//! The datatypes of recent messages, since committing one takes as long as sending a few KiB.
+
+use alloc::borrow::Cow;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use std::sync::{Mutex, PoisonError};
+
+use super::datatype::Committed;
+use super::spelling::Spelling;
+use crate::plan::Loop;
+use crate::{Error, Scalar};
+
+/// Enough for a different shape to and from each of 26 neighbours.
+const CAPACITY: usize = 64;
+/// Up to this many rows are listed one by one, which Open MPI walks faster than a loop over them.
+const LISTED_ROWS: usize = 1024;
+
+/// What a datatype is made from. Its offsets fit an `isize`, and it has some data.
+#[derive(Clone, PartialEq)]
+pub(super) enum Recipe<'a> {
+    /// This many bytes, a gap of one, and one more.
+    Gapped(usize),
+    /// Loops, innermost first, over runs of `len` units.
+    Runs { unit: Scalar, len: usize, loops: Cow<'a, [Loop]> },
+}
+
+/// A datatype that threads share.
+pub(super) struct Kept(pub(super) Committed);
+
+// SAFETY: a handle is only a name, which MPI lets any thread use. It is used and freed only inside
+// calls that have passed `check_thread`.
+unsafe impl Send for Kept {}
+// SAFETY: as above.
+unsafe impl Sync for Kept {}
+
+/// The last used comes last. It is not per thread, because a thread that is ending could then free
+/// its datatypes while another finalizes MPI.
+static RECENT: Mutex<Vec<(Recipe<'static>, Arc<Kept>)>> = Mutex::new(Vec::new());
+
+impl Recipe<'_> {
+    /// The datatype, which may have been made for an earlier message.
+    pub(super) fn kept(self) -> Result<Arc<Kept>, Error> {
+        let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = match recent.iter().rposition(|(recipe, _)| *recipe == self) {
+            Some(index) => recent.remove(index),
+            None => {
+                let made = self.make()?;
+                if recent.len() == CAPACITY {
+                    recent.remove(0);
+                }
+                (self.into_owned(), made)
+            }
+        };
+        let datatype = Arc::clone(&entry.1);
+        recent.push(entry);
+        Ok(datatype)
+    }
+
+    /// A datatype for one message, of which it is the only item.
+    pub(super) fn make(&self) -> Result<Arc<Kept>, Error> {
+        let run = |unit: Scalar, len| Spelling::run(unit, 1).repeat(len, unit.size() as isize);
+        let (spelling, span) = match *self {
+            Self::Gapped(len) => {
+                let last = len as isize + 1;
+                let parts = [(0, run(Scalar::U8, len)), (last, run(Scalar::U8, 1))];
+                (Spelling::placed(parts), 0..last + 1)
+            }
+            Self::Runs { unit, len, ref loops } => {
+                let (mut spelling, mut span) = (run(unit, len), 0..(len * unit.size()) as isize);
+                for (depth, &each) in loops.iter().enumerate() {
+                    span = each.widen(span);
+                    spelling = if depth == 1 && each.count <= LISTED_ROWS {
+                        Spelling::placed(
+                            (0..each.count).map(|row| (each.at(row), spelling.clone())),
+                        )
+                    } else {
+                        spelling.repeat(each.count, each.stride)
+                    };
+                }
+                (spelling, span)
+            }
+        };
+        Ok(Arc::new(Kept(Committed::new(Some(spelling), span.start, span.end - span.start)?)))
+    }
+
+    fn into_owned(self) -> Recipe<'static> {
+        match self {
+            Self::Gapped(len) => Recipe::Gapped(len),
+            Self::Runs { unit, len, loops } => {
+                Recipe::Runs { unit, len, loops: loops.into_owned().into() }
+            }
+        }
+    }
+}

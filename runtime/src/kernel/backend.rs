@@ -10,7 +10,7 @@ pub(super) const CACHE_LINE: usize = 64;
 
 /// Starts to fetch the line at `address`, which may be anything.
 #[inline(always)]
-pub(crate) fn prefetch(_address: *const u8) {
+pub(super) fn prefetch(_address: *const u8) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     // SAFETY: a prefetch never faults, and the target has SSE2.
     unsafe {

@@ -17,7 +17,7 @@ pub(super) const FAR: usize = 12 << 20;
 /// From this length on, a run is streamed straight to its place.
 pub(super) const LONG_RUN: usize = 1024;
 
-const STRETCHES: usize = 3;
+pub(super) const STRETCHES: usize = 3;
 
 /// About how many bytes a stretch moves in its turn, and the most that it may.
 pub(super) const TURN: usize = 512;

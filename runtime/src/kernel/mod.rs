@@ -14,6 +14,7 @@ mod choose;
 mod far;
 #[cfg(feature = "alloc")]
 mod few;
+mod indexed;
 mod inline;
 #[cfg(feature = "alloc")]
 mod irregular;
@@ -33,10 +34,11 @@ mod vector;
 mod walk;
 mod window;
 
-pub(crate) use backend::prefetch;
 pub use backend::use_portable_kernels;
+pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, each_row, is_small};
 use moves::{Moves, move_bytes};
+pub(crate) use unroll::opaque;
 use unroll::{Turns, rolled};
 #[cfg(feature = "alloc")]
 pub(crate) use walk::kernel_name;

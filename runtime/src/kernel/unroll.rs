@@ -49,7 +49,7 @@ pub(super) fn rolled(mut at: At, step: Step, count: usize, mut each: impl FnMut(
 /// `value`, which the optimiser no longer knows.
 #[inline(always)]
 #[allow(unused_mut, reason = "for targets where this does nothing")]
-fn opaque(mut value: isize) -> isize {
+pub(crate) fn opaque(mut value: isize) -> isize {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     // SAFETY: there is no instruction.
     unsafe {

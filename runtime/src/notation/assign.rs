@@ -74,7 +74,7 @@ pub unsafe fn assign<const SCATTER: bool, T, V, Kept, const RANK: usize, const K
         // The call is through a pointer so that it is LLVM that inlines it. The compiler's own
         // inliner would forget that `&mut [T]` aliases nothing, and each row would test for that.
         let dense_row: fn(&mut [T], Position<K>, &mut _) = dense_row;
-        lanes.for_each_row(
+        let visit = inlined(
             #[inline(always)]
             |row| {
                 // SAFETY: lane 0 is dense, and no other lane meets it.
@@ -82,8 +82,21 @@ pub unsafe fn assign<const SCATTER: bool, T, V, Kept, const RANK: usize, const K
                 dense_row(slice, row, step);
             },
         );
+        if const { RANK > 1 } && row_len >= const { long_row::<T>() } {
+            lanes.for_each_long_row(visit);
+        } else {
+            lanes.for_each_row(visit);
+        }
     }
     Ok(())
+}
+
+/// The fewest elements in a row that is best vectorised along its length.
+const fn long_row<T>() -> usize {
+    match size_of::<T>() {
+        size @ 1..8 => 64 / size,
+        _ => 8,
+    }
 }
 
 /// The bit for the last axis, if there is one.

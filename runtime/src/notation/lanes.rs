@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use super::Invariant;
 use super::cursor::Course;
+use crate::kernel::opaque;
 
 /// How one operand, or one index list, moves as the loop does.
 #[derive(Clone, Copy)]
@@ -150,6 +151,29 @@ impl<const RANK: usize, const K: usize> Lanes<RANK, K> {
                 return;
             }
         }
+    }
+
+    /// [`for_each_row`](Self::for_each_row), from rank 2 on, with the step from row to row hidden.
+    ///
+    /// Seeing it, the optimiser keeps two or three counts for each lane, which spill, and with a
+    /// constant length it fills its vectors across rows, an element at a time.
+    #[inline(always)]
+    pub(super) fn for_each_long_row(mut self, mut visit: impl FnMut(Position<K>)) {
+        let axis = RANK.saturating_sub(2);
+        let rows = self.shape[axis];
+        self.shape[axis] = rows.min(1);
+        self.for_each_row(
+            #[inline(always)]
+            |mut at| {
+                for _ in 0..rows {
+                    visit(at);
+                    for k in 0..K {
+                        let next = at.row[k].wrapping_offset(self.lanes[k].strides[axis]);
+                        at.row[k] = next.map_addr(|address| opaque(address as isize) as usize);
+                    }
+                }
+            },
+        );
     }
 }
 

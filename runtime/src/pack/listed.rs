@@ -61,36 +61,40 @@ unsafe fn move_by_slice<T: Datatype, I: Copy + Into<i64>>(
     numbers: Range<usize>,
     packed: *mut u8,
 ) {
-    /// In a long list, each element is asked for this many entries before it is needed.
-    const AHEAD: usize = 32;
-    const LONG: usize = 1 << 16;
-    // SAFETY: the list is borrowed, and has an entry for each number.
-    let entries = unsafe {
-        core::slice::from_raw_parts(list.first.cast::<I>().add(numbers.start), numbers.len())
-    };
-    let element = |entry: I| first.cast::<T>().wrapping_offset(entry.into() as isize).cast::<u8>();
-    // SAFETY: `number` counts the entries, each of which is an element.
-    let move_one = |number: usize, entry: I| unsafe {
-        Facts::<T>::move_one(direction, element(entry), packed.add(number * Facts::<T>::SIZE));
-    };
-    let mut done = 0;
-    if entries.len() >= LONG && size_of::<T>() > 8 {
-        done = entries.len() - AHEAD;
-        for (number, (&entry, &later)) in entries.iter().zip(&entries[AHEAD..]).enumerate() {
-            kernel::prefetch(element(later));
-            kernel::prefetch(element(later).wrapping_add(size_of::<T>() - 1));
-            move_one(number, entry);
+    // SAFETY: the list is borrowed, and has an entry for each number. The rest is the caller's.
+    unsafe {
+        let start = list.first.cast::<I>().add(numbers.start);
+        let entries = core::slice::from_raw_parts(start, numbers.len());
+        match direction {
+            Direction::Pack => move_entries::<T, I, true>(first.cast(), entries, packed),
+            Direction::Unpack => move_entries::<T, I, false>(first.cast(), entries, packed),
         }
     }
-    let (pairs, rest) = entries[done..].as_chunks::<2>();
-    for pair in pairs {
-        move_one(done, pair[0]);
-        move_one(done + 1, pair[1]);
-        done += 2;
-        // This keeps the loop from being unrolled further, which costs wide elements a sixth.
-        core::hint::black_box(());
+}
+
+/// A function of its own, so that its loops have the registers wherever it is called.
+///
+/// # Safety
+/// As for [`move_by_slice`], with the entries cut out.
+#[inline(never)]
+unsafe fn move_entries<T: Datatype, I: Copy + Into<i64>, const PACK: bool>(
+    first: *mut T,
+    entries: &[I],
+    packed: *mut u8,
+) {
+    // SAFETY: `follow` gives each entry's number and element, in order when unpacking.
+    let each = move |number: usize, element: *mut T| unsafe {
+        let direction = if PACK { Direction::Pack } else { Direction::Unpack };
+        Facts::<T>::move_one(direction, element.cast(), packed.add(number * Facts::<T>::SIZE));
+    };
+    // A store to a listed place holds up the loads behind it, so unpacking reads further ahead.
+    if PACK {
+        kernel::follow::<T, I, 2, false>(first, entries, each);
+    } else if const { Facts::<T>::SIZE <= 64 } {
+        kernel::follow::<T, I, 8, true>(first, entries, each);
+    } else {
+        kernel::follow::<T, I, 1, true>(first, entries, each);
     }
-    rest.iter().enumerate().for_each(|(turn, &entry)| move_one(done + turn, entry));
 }
 
 /// # Safety

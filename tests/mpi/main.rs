@@ -8,6 +8,7 @@ mod exported;
 mod launch;
 mod messages;
 mod requests;
+mod routes;
 mod threads;
 
 use stridewise::Datatype;

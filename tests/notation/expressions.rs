@@ -25,6 +25,31 @@ fn a_stencil_matches_its_loop() {
 }
 
 #[test]
+fn rows_of_every_length_are_each_computed_once_and_in_order() {
+    for shape @ [blocks, planes, rows, columns] in
+        (0..20).flat_map(|columns| [[2, 3, 4, columns], [1, 1, 1, columns], [2, 2, 0, columns]])
+    {
+        let padded = shape.map(|len| len + 1);
+        let source: Vec<u64> = (0..padded.iter().product::<usize>() as u64).collect();
+        let (mut result, mut expected) = (vec![7; source.len()], vec![7; source.len()]);
+        let at = |[b, p, r, c]: [usize; 4]| ((b * padded[1] + p) * padded[2] + r) * padded[3] + c;
+        for turn in 0..blocks * planes * rows * columns {
+            let (row, c) = (turn / columns, turn % columns);
+            let [b, p, r] = [row / rows / planes, row / rows % planes, row % rows];
+            expected[at([b, p, r + 1, c])] +=
+                source[at([b + 1, p, rows - r, c + 1])] * 1000 + turn as u64;
+        }
+
+        let from = stridewise::Section::new(&source, padded).unwrap();
+        let mut to = stridewise::SectionMut::new(&mut result, padded).unwrap();
+        let mut turns = 0..;
+        let mut stamp = |value: u64| value * 1000 + turns.next().unwrap();
+        section![to[:^1][:^1][1:][:^1] += stamp(from[1:][:^1][:0:-1][1:])];
+        assert_eq!(result, expected, "{shape:?}");
+    }
+}
+
+#[test]
 fn every_compound_operator_applies_per_element() {
     macro_rules! each {
         ($($op:tt)*) => {$(

@@ -1,6 +1,6 @@
 //! Gathers and scatters as messages.
 
-use stridewise::{Error, Pack, Unpack, chain, chain_mut, section, transfer};
+use stridewise::{Datatype, Error, Pack, Unpack, chain, chain_mut, section, transfer};
 
 type Record = (u8, char, [u16; 2]);
 
@@ -15,6 +15,37 @@ fn a_gather_packs_in_the_order_of_its_list_and_can_be_reused() {
     let expected = [3, 7, 7, 0, 19].map(|i| source[i]).pack_to_vec();
     assert_eq!((gather.pack_to_vec(), gather.pack_to_vec()), (expected.clone(), expected));
     assert_eq!(section![source[list[:2]].2[1]].pack_to_vec(), [0x113u16, 0x100].pack_to_vec());
+}
+
+/// Packs and unpacks by lists of each fast index type, which repeat indices, against plain indexing.
+fn assert_lists_match_indexing<T: Datatype + Copy + PartialEq>(value: impl Fn(usize) -> T) {
+    let mut rng = fastrand::Rng::with_seed(size_of::<T>() as u64);
+    for len in (0..20).chain((235..400).step_by(13)).chain([1000, 65_535, 65_536, 65_543]) {
+        let array: Vec<T> = (0..=len / 2).map(&value).collect();
+        let list: Vec<usize> = (0..len).map(|_| rng.usize(..array.len())).collect();
+        let picked = Vec::from_iter(list.iter().map(|&index| array[index])).pack_to_vec();
+        let (mut scattered, incoming) = (array.clone(), Vec::from_iter((7..len + 7).map(&value)));
+        list.iter().zip(&incoming).for_each(|(&index, &new)| scattered[index] = new);
+        macro_rules! check {
+            ($($index:ty)*) => {$(
+                let list: Box<[$index]> = list.iter().map(|&index| index as $index).collect();
+                assert!(section![array[list[..]]].pack_to_vec() == picked, "packing {len}");
+                let mut target = array.clone();
+                section![mut target[list[..]]].unpack(&incoming.pack_to_vec()).unwrap();
+                assert!(target == scattered, "unpacking {len}");
+            )*};
+        }
+        check!(u32 i32 u64);
+    }
+}
+
+#[test]
+fn lists_of_every_length_match_indexing_and_the_last_repeat_wins() {
+    assert_lists_match_indexing(|i| (i % 251) as u8);
+    assert_lists_match_indexing(|i| i as f32);
+    assert_lists_match_indexing(|i| (i as u8, i as u32));
+    assert_lists_match_indexing(|i| [i as f64, 0.5, -(i as f64)]);
+    assert_lists_match_indexing(|i| [i as u64; 9]);
 }
 
 #[test]

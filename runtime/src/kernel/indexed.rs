@@ -10,11 +10,13 @@ use super::unroll::opaque;
 const LONG: usize = 1 << 16;
 /// Elements up to this size often share a cache line with the next on the list.
 const NARROW: usize = 8;
-/// How many entries ahead a wide element is asked for, and a batch of narrow ones.
+/// How many entries ahead a wide element is asked for, and every fourth narrow one.
 const WIDE_AHEAD: usize = 32;
 const NARROW_AHEAD: usize = 64;
-/// The entries that a stretch takes in its turn.
+/// Narrow elements are read along several stretches of the list, this many from each in turn.
 const TURN: usize = 16;
+/// Stretches are this much short of an equal share, which may be a power of two.
+const SPARE_TURNS: usize = 5;
 
 /// Calls `each` once with the number of every entry and its element of the array at `first`. The
 /// calls are in order if `IN_ORDER`. Any other use of the addresses is a prefetch.
@@ -26,17 +28,21 @@ pub(crate) fn follow<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER:
     entries: &[I],
     each: impl Fn(usize, *mut T),
 ) {
+    const { assert!(TURN.is_multiple_of(BATCH)) };
     let element = |entry: I| first.wrapping_offset(entry.into() as isize);
-    // SAFETY: every batch below ends at or before the last entry.
-    let read = |at: usize| unsafe { entries.as_ptr().add(at).cast::<[I; BATCH]>().read() };
+    let read = |at: usize| {
+        debug_assert!(at + BATCH <= entries.len());
+        // SAFETY: `steps` gives only whole batches, of ranges that leave room for what is added.
+        unsafe { entries.as_ptr().add(at).cast::<[I; BATCH]>().read() }
+    };
     let batch = |at: usize| {
         for (turn, entry) in read(at).into_iter().enumerate() {
             each(at + turn, element(entry));
         }
     };
     let (len, mut done) = (entries.len(), 0);
-    if len >= LONG {
-        if size_of::<T>() > NARROW {
+    if const { size_of::<T>() > NARROW } {
+        if len >= LONG {
             done = steps::<BATCH>(0..len - WIDE_AHEAD, |at| {
                 for later in read(at + WIDE_AHEAD).map(element) {
                     prefetch(later.cast());
@@ -44,24 +50,25 @@ pub(crate) fn follow<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER:
                 }
                 batch(at);
             });
-        } else if IN_ORDER {
+        }
+    } else if IN_ORDER {
+        if len >= LONG {
             done = steps::<BATCH>(0..len - NARROW_AHEAD, |at| {
                 for later in read(at + NARROW_AHEAD).into_iter().step_by(4) {
                     prefetch(element(later).cast());
                 }
                 batch(at);
             });
-        } else {
-            const { assert!(TURN.is_multiple_of(BATCH)) };
-            // An odd number of turns, so that the stretches do not fight over cache sets.
-            let share = ((len / STRETCHES / TURN - 5) | 1) * TURN;
-            steps::<TURN>(0..share, |at| {
-                for stretch in 0..STRETCHES {
-                    (0..TURN / BATCH).for_each(|part| batch(stretch * share + at + part * BATCH));
-                }
-            });
-            done = STRETCHES * share;
         }
+    } else if let Some(turns) = (len / STRETCHES / TURN).checked_sub(SPARE_TURNS) {
+        // An odd number of turns, so that the stretches do not fight over cache sets.
+        let share = (turns | 1) * TURN;
+        steps::<TURN>(0..share, |at| {
+            for stretch in 0..STRETCHES {
+                (0..TURN / BATCH).for_each(|part| batch(stretch * share + at + part * BATCH));
+            }
+        });
+        done = STRETCHES * share;
     }
     done = steps::<BATCH>(done..len, batch);
     steps::<1>(done..len, |at| each(at, element(entries[at])));

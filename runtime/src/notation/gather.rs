@@ -69,24 +69,6 @@ fn outside(index: &[usize], shape: &[usize]) -> ! {
 }
 
 impl<'a, T, const RANK: usize> Gather<'a, T, RANK> {
-    /// The length of each axis.
-    #[inline]
-    pub fn shape(&self) -> [usize; RANK] {
-        self.map.shape()
-    }
-
-    /// The number of elements, with each repeat counted.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.map.len()
-    }
-
-    /// Whether any axis has length 0.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The element at `index`, or `None` if that is outside the shape.
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&'a T> {
@@ -151,24 +133,6 @@ impl<T, const RANK: usize> Scatter<'_, T, RANK> {
     #[inline]
     pub fn as_gather(&self) -> Gather<'_, T, RANK> {
         Gather { map: self.map, borrow: PhantomData }
-    }
-
-    /// The length of each axis.
-    #[inline]
-    pub fn shape(&self) -> [usize; RANK] {
-        self.map.shape()
-    }
-
-    /// The number of elements, with each repeat counted.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.map.len()
-    }
-
-    /// Whether any axis has length 0.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
     }
 
     /// The element at `index`, or `None` if that is outside the shape.
@@ -276,26 +240,6 @@ impl<'a, T, const RANK: usize> IntoIterator for &Gather<'a, T, RANK> {
     }
 }
 
-impl<T, const RANK: usize> Index<[usize; RANK]> for Gather<'_, T, RANK> {
-    type Output = T;
-
-    #[track_caller]
-    fn index(&self, index: [usize; RANK]) -> &T {
-        let Some(element) = self.get(index) else { outside(&index, &self.shape()) };
-        element
-    }
-}
-
-impl<T, const RANK: usize> Index<[usize; RANK]> for Scatter<'_, T, RANK> {
-    type Output = T;
-
-    #[track_caller]
-    fn index(&self, index: [usize; RANK]) -> &T {
-        let Some(element) = self.get(index) else { outside(&index, &self.shape()) };
-        element
-    }
-}
-
 impl<T, const RANK: usize> IndexMut<[usize; RANK]> for Scatter<'_, T, RANK> {
     #[track_caller]
     fn index_mut(&mut self, index: [usize; RANK]) -> &mut T {
@@ -305,14 +249,45 @@ impl<T, const RANK: usize> IndexMut<[usize; RANK]> for Scatter<'_, T, RANK> {
     }
 }
 
-impl<T: fmt::Debug, const RANK: usize> fmt::Debug for Gather<'_, T, RANK> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter()).finish()
-    }
-}
+/// What a gather and a scatter do alike.
+macro_rules! readers {
+    ($view:ident) => {
+        impl<T, const RANK: usize> $view<'_, T, RANK> {
+            /// The length of each axis.
+            #[inline]
+            pub fn shape(&self) -> [usize; RANK] {
+                self.map.shape()
+            }
 
-impl<T: fmt::Debug, const RANK: usize> fmt::Debug for Scatter<'_, T, RANK> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_gather().fmt(f)
-    }
+            /// The number of elements, with each repeat counted.
+            #[inline]
+            pub fn len(&self) -> usize {
+                self.map.len()
+            }
+
+            /// Whether any axis has length 0.
+            #[inline]
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+        }
+
+        impl<T, const RANK: usize> Index<[usize; RANK]> for $view<'_, T, RANK> {
+            type Output = T;
+
+            #[track_caller]
+            fn index(&self, index: [usize; RANK]) -> &T {
+                let Some(element) = self.get(index) else { outside(&index, &self.shape()) };
+                element
+            }
+        }
+
+        impl<T: fmt::Debug, const RANK: usize> fmt::Debug for $view<'_, T, RANK> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_list().entries(self.iter()).finish()
+            }
+        }
+    };
 }
+readers!(Gather);
+readers!(Scatter);

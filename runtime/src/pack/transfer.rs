@@ -165,11 +165,7 @@ fn mismatch(source: &dyn Scalars, destination: &dyn Scalars) -> Error {
 
 /// The type of all the scalars in `size` packed bytes with this `sequence`, if they have one.
 fn only_scalar(size: usize, sequence: Sequence) -> Option<&'static Layout<'static>> {
-    use Layout as L;
-    #[rustfmt::skip]
-    const SCALARS: &[L] = &[
-        L::U8, L::I8, L::U16, L::I16, L::U32, L::I32, L::U64, L::I64, L::U128, L::I128,
-        L::F16, L::BF16, L::F32, L::F64, L::BOOL, L::CHAR, L::BYTE,
-    ];
-    SCALARS.iter().find(|scalar| scalar.sequence().repeat(size.div_ceil(scalar.size())) == sequence)
+    Layout::SCALARS
+        .iter()
+        .find(|scalar| scalar.sequence().repeat(size.div_ceil(scalar.size())) == sequence)
 }

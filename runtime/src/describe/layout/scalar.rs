@@ -31,6 +31,9 @@ macro_rules! scalars {
 
         impl Layout<'static> {
             $(#[doc = $doc] pub const $layout: Self = Self::new(Kind::Scalar(Scalar::$variant));)*
+
+            /// One of each scalar.
+            pub(crate) const SCALARS: &'static [Self] = &[$(Self::$layout),*];
         }
     };
 }

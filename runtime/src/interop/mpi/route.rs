@@ -68,7 +68,7 @@ fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
 /// A stage for a message that is known to have `len` bytes, and a wire that fits its room.
 pub(super) fn landing(len: usize) -> Result<(Stage, Wire), Error> {
     if BUFFERED.contains(&len) && is_open_mpi() {
-        fenced(len, len.next_multiple_of(4096))
+        fenced(len, *BUFFERED.end())
     } else {
         Ok((Stage::new(len), Wire::bytes(len)?))
     }

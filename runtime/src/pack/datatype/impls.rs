@@ -7,7 +7,7 @@ use core::mem::offset_of;
 use core::num::{NonZero, Saturating, Wrapping};
 
 use super::Datatype;
-use super::moves::{self, leaf_items};
+use super::moves::{self, items_of, leaf_items};
 use crate::describe::Layout;
 use crate::pack::elements::Facts;
 use crate::plan::Element;
@@ -59,25 +59,7 @@ macro_rules! wrappers {
         #[diagnostic::do_not_recommend]
         // SAFETY: the wrapper is `repr(transparent)` over a public `T`.
         unsafe impl<T: Datatype> Datatype for $wrapper<T> {
-            const LAYOUT: &'static Layout<'static> = T::LAYOUT;
-
-            #[inline]
-            unsafe fn __pack(this: *const Self, out: *mut u8) {
-                // SAFETY: the caller's promise is the same.
-                unsafe { T::__pack(this.cast(), out) }
-            }
-
-            #[inline]
-            unsafe fn __unpack(this: *mut Self, packed: *const u8) {
-                // SAFETY: the caller's promise is the same.
-                unsafe { T::__unpack(this.cast(), packed) }
-            }
-
-            #[inline]
-            unsafe fn __is_valid(packed: *const u8) -> bool {
-                // SAFETY: the caller's promise is the same.
-                unsafe { T::__is_valid(packed) }
-            }
+            items_of!(T);
         }
     )*};
 }

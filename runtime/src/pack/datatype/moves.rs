@@ -98,3 +98,29 @@ macro_rules! leaf_items {
     };
 }
 pub(crate) use leaf_items;
+
+/// The items of a `Datatype` impl for a type that is laid out as `$like`, and has its values.
+macro_rules! items_of {
+    ($like:ty) => {
+        const LAYOUT: &'static $crate::Layout<'static> = <$like>::LAYOUT;
+
+        #[inline]
+        unsafe fn __pack(this: *const Self, out: *mut u8) {
+            // SAFETY: the caller's promise is the same.
+            unsafe { <$like>::__pack(this.cast(), out) }
+        }
+
+        #[inline]
+        unsafe fn __unpack(this: *mut Self, packed: *const u8) {
+            // SAFETY: the caller's promise is the same.
+            unsafe { <$like>::__unpack(this.cast(), packed) }
+        }
+
+        #[inline]
+        unsafe fn __is_valid(packed: *const u8) -> bool {
+            // SAFETY: the caller's promise is the same.
+            unsafe { <$like>::__is_valid(packed) }
+        }
+    };
+}
+pub(crate) use items_of;

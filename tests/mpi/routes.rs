@@ -33,7 +33,7 @@ impl Grid {
         let skip = unit * rng.usize(..3);
         let (mut origin, mut span) = (skip, run);
         let strides = counts.map(|count| {
-            let stride = (span + [0, 3, 64, 70][rng.usize(..4)]).next_multiple_of(unit);
+            let stride = (span + [0, 3, 64, 64, 70, 70][rng.usize(..6)]).next_multiple_of(unit);
             span += (count - 1) * stride;
             let is_reversed = rng.u8(..4) == 0;
             origin += if is_reversed { (count - 1) * stride } else { 0 };
@@ -76,14 +76,21 @@ fn any_two_grids_of_one_size_exchange_their_runs_and_nothing_else() {
             let (from_plan, to_plan) = (from.plan(), to.plan());
             let data = from_plan.over(&source, from.origin, 1).unwrap();
             let mut into = to_plan.over_mut(&mut target, to.origin, 1).unwrap();
-            if round % 3 == 0 {
-                scope(|scope| {
+            match round % 3 {
+                0 => scope(|scope| {
                     let receive = previous.immediate_receive_packed(scope, &mut into).unwrap();
                     next.send_packed(&data).unwrap();
                     receive.wait().unwrap();
-                });
-            } else {
-                send_receive_packed(&data, &next, &mut into, &previous).unwrap();
+                }),
+                1 if world.size() == 2 => {
+                    for sender in 0..2 {
+                        match world.rank() == sender {
+                            true => next.send_packed(&data).unwrap(),
+                            false => _ = previous.receive_packed(&mut into).unwrap(),
+                        }
+                    }
+                }
+                _ => _ = send_receive_packed(&data, &next, &mut into, &previous).unwrap(),
             }
             assert!(target == to.holding(&bytes), "from {from:?} to {to:?}");
         }

@@ -18,8 +18,9 @@ use stridewise::mpi::{MpiType, PackedDestination, PackedSource, export_mut};
 use stridewise::{Datatype, Layout, SectionMut, Unpack, section};
 use stridewise_bench::table::{figure, line};
 
-/// The blocking default route, its nonblocking form, our datatypes, and rsmpi's two spellings.
-const COLUMNS: [&str; 5] = ["packed", "immediate", "exported", "rsmpi", "derive"];
+/// The blocking default route, its nonblocking form, and our datatypes. Then rsmpi with its own
+/// datatype; the same, looking at a message's length before it receives, as we do; and its derive.
+const COLUMNS: [&str; 6] = ["packed", "immediate", "exported", "rsmpi", "probed", "derive"];
 /// A sample is as many round trips as move about this many bytes each way.
 const SAMPLE_BYTES: usize = 1 << 18;
 
@@ -81,16 +82,22 @@ impl Journey<'_> {
 
     /// # Safety
     /// `count` items of `of` are fields of `data`, for which any bytes are valid.
-    unsafe fn raw<T: Equivalence>(&self, data: &mut [T], count: usize, of: &UserDatatype) -> f64 {
+    unsafe fn raw<T>(&self, data: &mut [T], count: usize, of: &UserDatatype, probes: bool) -> f64
+    where
+        T: Equivalence,
+    {
         let count = count as i32;
-        // SAFETY: the caller's.
-        self.travel(|peer, sends| unsafe {
-            match sends {
-                true => peer.send(&View::with_count_and_datatype(data, count, of)),
-                false => {
-                    _ = peer.receive_into(&mut MutView::with_count_and_datatype(data, count, of))
-                }
+        self.travel(|peer, sends| {
+            if sends {
+                // SAFETY: the caller's.
+                return peer.send(&unsafe { View::with_count_and_datatype(data, count, of) });
             }
+            // SAFETY: the caller's.
+            let mut view = unsafe { MutView::with_count_and_datatype(data, count, of) };
+            match probes {
+                true => peer.matched_probe().0.matched_receive_into(&mut view),
+                false => peer.receive_into(&mut view),
+            };
         })
     }
 }
@@ -166,15 +173,17 @@ impl Bench {
         let column = UserDatatype::vector(count, blocklen, stride, &T::equivalent_datatype());
         let plane = (side * side * size_of::<T>()) as mpi::Address;
         let theirs = UserDatatype::heterogeneous_vector(count, 1, plane, &column);
-        let routes: [Route<T>; 4] = [
+        let alone = |data: &mut [T], journey: &Journey, probes| {
+            let face = &mut data[width * (side * side + side + 1)..];
+            // SAFETY: the datatype is the face, from its first element, and that is in the cube.
+            unsafe { journey.raw(face, 1, &theirs, probes) }
+        };
+        let routes: [Route<T>; 5] = [
             &|data, journey| with(data, &|mut face| journey.packed(&mut face)),
             &|data, journey| with(data, &|mut face| journey.immediate(&mut face)),
             &|data, journey| with(data, &|face| journey.typed(&mut export_mut(face).unwrap())),
-            &|data, journey| {
-                let face = &mut data[width * (side * side + side + 1)..];
-                // SAFETY: the datatype is the face, from its first element, and that is in the cube.
-                unsafe { journey.raw(face, 1, &theirs) }
-            },
+            &|data, journey| alone(data, journey, false),
+            &|data, journey| alone(data, journey, true),
         ];
         self.row((name, n * n * width * size_of::<T>(), side.pow(3)), model, &routes);
     }
@@ -188,12 +197,16 @@ impl Bench {
         let scalars = [f64::equivalent_datatype(), u8::equivalent_datatype()];
         let types = [scalars[0], scalars[1], scalars[0], i32::equivalent_datatype()];
         let theirs = UserDatatype::structured(&[3, 1, 1, 1], &[0, 36, 40, 48], &types);
-        let routes: [Route<Particle>; 5] = [
+        // SAFETY: the datatype is four fields of a `Particle`, and is padded to its size.
+        let alone = |data: &mut [Particle], journey: &Journey, probes| unsafe {
+            journey.raw(data, n, &theirs, probes)
+        };
+        let routes: [Route<Particle>; 6] = [
             &|data, journey| journey.packed(data),
             &|data, journey| journey.immediate(data),
             &|data, journey| journey.typed(&mut export_mut(data.into()).unwrap()),
-            // SAFETY: the datatype is four fields of a `Particle`, and is padded to its size.
-            &|data, journey| unsafe { journey.raw(data, n, &theirs) },
+            &|data, journey| alone(data, journey, false),
+            &|data, journey| alone(data, journey, true),
             &|data, journey| journey.typed(data),
         ];
         let bytes = n * Particle::LAYOUT.size();
@@ -211,7 +224,11 @@ impl Bench {
         let theirs = UserDatatype::indexed_block(3, &displs, &f64::equivalent_datatype());
         let displs: Vec<_> = displs.into_iter().map(|displ| displ as isize).collect();
         let ours = MpiType::new(&Layout::indexed_block(3, &displs, &Layout::F64)).unwrap();
-        let routes: [Route<f64>; 4] = [
+        // SAFETY: every block of the datatype is one of the `4 * n` points.
+        let alone = |data: &mut [f64], journey: &Journey, probes| unsafe {
+            journey.raw(data, 1, &theirs, probes)
+        };
+        let routes: [Route<f64>; 5] = [
             &|data, journey| {
                 let points = data.as_chunks_mut::<3>().0;
                 journey.packed(&mut section![mut points[picks[:]]])
@@ -221,8 +238,8 @@ impl Bench {
                 journey.immediate(&mut section![mut points[picks[:]]])
             },
             &|data, journey| journey.typed(&mut ours.over_mut(data, 0, 1).unwrap()),
-            // SAFETY: every block of the datatype is one of the `4 * n` points.
-            &|data, journey| unsafe { journey.raw(data, 1, &theirs) },
+            &|data, journey| alone(data, journey, false),
+            &|data, journey| alone(data, journey, true),
         ];
         self.row(("gather_xyz", n * size_of::<[f64; 3]>(), 12 * n), model, &routes);
     }

@@ -8,16 +8,17 @@ use mpi::point_to_point::Status;
 use mpi::request::Scope;
 use mpi::traits::{Destination, Source};
 
+use super::PackedRequest;
 use super::failure::{any_tag, check_receive, check_send, checked, forgiving};
+use super::route::{self, Peer};
 use super::stage::{Outgoing, Stage};
 use super::wire::{self, Wire};
-use super::{PackedRequest, route};
 use crate::pack::stream::Message;
 use crate::{Datatype, Error, Pack, Unpack};
 
 /// Sends anything that packs, as one message of its packed bytes. Every rsmpi [`Destination`] has
-/// these methods. Contiguous data is sent in place, and so is a sparse section under Open MPI. The
-/// rest goes through a buffer that is reused.
+/// these methods. Contiguous data is sent in place, and under Open MPI so are most sparse
+/// sections. The rest goes through a buffer that is reused.
 ///
 /// ```
 /// use mpi::traits::Communicator;
@@ -52,7 +53,7 @@ pub trait PackedDestination: Destination {
     /// As for `send_packed`, and [`Error::BadArgument`] for a tag outside MPI's range.
     fn send_packed_with_tag<P: Pack + ?Sized>(&self, data: &P, tag: Tag) -> Result<(), Error> {
         check_send(tag)?;
-        let (bytes, wire) = Outgoing::routed(data)?;
+        let (bytes, wire) = Outgoing::routed(data, Peer::Idle)?;
         let (rank, comm) = (self.destination_rank(), forgiving(self.as_communicator()));
         // SAFETY: the wire is that of `bytes`, which outlive the call.
         checked("MPI_Send", || unsafe {
@@ -113,21 +114,7 @@ pub trait PackedSource: Source {
         target: &mut U,
         tag: Tag,
     ) -> Result<Status, Error> {
-        check_receive(tag)?;
-        let data = Message::of_mut(target);
-        let place = if data.is_checked() { None } else { route::in_place(&data)? };
-        let message = Matched::probe(self, tag)?;
-        let (expected, actual) = (data.size, message.len);
-        if let Some((start, wire)) = place.filter(|_| actual == expected) {
-            // SAFETY: the wire is the bytes of `target`, which take any values, and is as long as
-            // the message. Runs of a `Target` hold no byte twice.
-            return unsafe { message.receive(start, &wire) };
-        }
-        let (mut stage, status) = message.staged()?;
-        if actual != expected {
-            return Err(super::wrong_length(status, expected, actual));
-        }
-        target.unpack(stage.bytes()).map(|()| status)
+        receive(self, target, tag, Peer::Idle)
     }
 
     /// Receives a message of any length and tag, and appends its records to `records`, as
@@ -214,9 +201,32 @@ pub fn send_receive_packed_with_tags<P: Pack + ?Sized, U: Unpack + ?Sized>(
     check_receive(receive_tag)?;
     mpi::request::scope(|scope| {
         let send = PackedRequest::send(destination, scope, data, send_tag)?;
-        let received = source.receive_packed_with_tag(target, receive_tag);
+        let received = receive(source, target, receive_tag, Peer::Busy);
         send.wait().and(received)
     })
+}
+
+fn receive<U: Unpack + ?Sized>(
+    source: &(impl Source + ?Sized),
+    target: &mut U,
+    tag: Tag,
+    peer: Peer,
+) -> Result<Status, Error> {
+    check_receive(tag)?;
+    let data = Message::of_mut(target);
+    let place = if data.is_checked() { None } else { route::in_place(&data, peer)? };
+    let message = Matched::probe(source, tag)?;
+    let (expected, actual) = (data.size, message.len);
+    if let Some((start, wire)) = place.filter(|_| actual == expected) {
+        // SAFETY: the wire is the bytes of `target`, which take any values, and is as long as
+        // the message. Runs of a `Target` hold no byte twice.
+        return unsafe { message.receive(start, &wire) };
+    }
+    let (mut stage, status) = message.staged()?;
+    if actual != expected {
+        return Err(super::wrong_length(status, expected, actual));
+    }
+    target.unpack(stage.bytes()).map(|()| status)
 }
 
 /// A message of `len` bytes that has arrived, and that no other thread can now receive.

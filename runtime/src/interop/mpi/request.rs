@@ -73,7 +73,7 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         tag: Tag,
     ) -> Result<Self, Error> {
         check_send(tag)?;
-        let (bytes, wire) = Outgoing::routed(data)?;
+        let (bytes, wire) = Outgoing::routed(data, route::Peer::Busy)?;
         let start = bytes.start.cast();
         let (rank, comm) = (to.destination_rank(), forgiving(to.as_communicator()));
         // SAFETY: the request keeps `bytes` until it completes. If it is leaked a stage is never

@@ -19,11 +19,20 @@ use crate::{Error, Scalar};
 const LINE: usize = 64;
 /// Open MPI copies a run of up to this many scalars inline, and calls `memcpy` for a longer one.
 const INLINE_UNITS: usize = 8;
-/// The sizes of message that Open MPI is left to walk. A shorter one has nothing to overlap.
-const WALKED: RangeInclusive<usize> = 16 << 10..=i32::MAX as usize;
+/// A shorter message has nothing to overlap, and is packed.
+const LEAST_WALKED: usize = 16 << 10;
 /// The sizes at which Open MPI would have the kernel copy between two ranks of a host, and at which
 /// its shared buffers are faster. A gap in the receiver's datatype makes it use those.
 const BUFFERED: RangeInclusive<usize> = 4000..=256 << 10;
+
+/// What the peer is likely to be doing while this rank packs or unpacks.
+#[derive(Clone, Copy)]
+pub(super) enum Peer {
+    /// Waiting for this message, so that fragments put both ranks to work.
+    Idle,
+    /// The same, as in an exchange. Only the copy through the shared buffers is then saved.
+    Busy,
+}
 
 fn is_open_mpi() -> bool {
     static ANSWER: OnceLock<bool> = OnceLock::new();
@@ -32,11 +41,15 @@ fn is_open_mpi() -> bool {
 }
 
 /// The address and the wire of exactly the bytes of `message`, unless it should be packed.
-pub(super) fn in_place(message: &Message<'_>) -> Result<Option<(*mut u8, Wire)>, Error> {
+pub(super) fn in_place(message: &Message, peer: Peer) -> Result<Option<(*mut u8, Wire)>, Error> {
+    let walked = match peer {
+        Peer::Idle => LEAST_WALKED..=i32::MAX as usize,
+        Peer::Busy => LEAST_WALKED..=*BUFFERED.end(),
+    };
     let choose = |start: *mut u8, len: usize, loops: &[Loop]| {
         let wire = if loops.is_empty() {
             Wire::bytes(len)
-        } else if WALKED.contains(&message.size) && is_open_mpi() {
+        } else if walked.contains(&message.size) && is_open_mpi() {
             let unit = sparse_unit(start.addr(), len, loops)?;
             Recipe::Runs { unit, len: len / unit.size(), loops: loops.into() }.kept().map(Wire::of)
         } else {
@@ -54,15 +67,14 @@ fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
         return None;
     }
     // It copies 2, 4 or 8 bytes in one move, but takes wider scalars inline only where they align.
-    let offsets = strides.fold(address | len, |bits, stride| bits | stride);
-    let unit = match offsets.trailing_zeros() {
-        _ if matches!(len, 2 | 4 | 8) => Scalar::U8,
-        0 => Scalar::U8,
-        1 => Scalar::U16,
-        2 => Scalar::U32,
-        _ => Scalar::U64,
-    };
-    (len <= INLINE_UNITS * unit.size() || len >= LINE).then_some(unit)
+    let alignment = strides.fold(address | len, |bits, stride| bits | stride).trailing_zeros();
+    match len {
+        2 | 4 | 8 => Some(Scalar::U8),
+        _ if alignment >= 3 && len <= 8 * INLINE_UNITS => Some(Scalar::U64),
+        _ if alignment >= 2 && len <= 4 * INLINE_UNITS => Some(Scalar::U32),
+        LINE.. => Some(Scalar::U8),
+        _ => None,
+    }
 }
 
 /// A stage for a message that is known to have `len` bytes, and a wire that fits its room.

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 
-use super::route;
+use super::route::{self, Peer};
 use super::wire::Wire;
 use crate::pack::stream::Message;
 use crate::{Error, Pack, Unpack};
@@ -106,8 +106,8 @@ impl<'a> Outgoing<'a> {
     }
 
     /// The bytes of `data` for one other rank, and how they lie.
-    pub(super) fn routed<P: Pack + ?Sized>(data: &'a P) -> Result<(Self, Wire), Error> {
-        Ok(match route::in_place(&Message::of(data))? {
+    pub(super) fn routed<P: Pack + ?Sized>(data: &'a P, peer: Peer) -> Result<(Self, Wire), Error> {
+        Ok(match route::in_place(&Message::of(data), peer)? {
             Some((start, wire)) => (Self::at(start), wire),
             None => (Self::staged(data)?, Wire::bytes(data.packed_size())?),
         })

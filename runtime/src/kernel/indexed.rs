@@ -28,11 +28,13 @@ pub(crate) fn follow<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER:
     entries: &[I],
     each: impl Fn(usize, *mut T),
 ) {
-    const { assert!(TURN.is_multiple_of(BATCH)) };
+    const { assert!(TURN.is_multiple_of(BATCH) && SPARE_TURNS >= 1) };
+    const { assert!(LONG >= WIDE_AHEAD && LONG >= NARROW_AHEAD) };
     let element = |entry: I| first.wrapping_offset(entry.into() as isize);
     let read = |at: usize| {
         debug_assert!(at + BATCH <= entries.len());
-        // SAFETY: `steps` gives only whole batches, of ranges that leave room for what is added.
+        // SAFETY: `steps` gives only whole batches, of ranges that leave room for what is added:
+        // a look ahead, or the earlier stretches, since a spare turn makes up for `turns | 1`.
         unsafe { entries.as_ptr().add(at).cast::<[I; BATCH]>().read() }
     };
     let batch = |at: usize| {

@@ -95,7 +95,7 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         let start = stage.start().cast();
         let (rank, comm) = (from.source_rank(), forgiving(from.as_communicator()));
         let role = Role::Receive { stage, expected, store: Box::new(|bytes| target.unpack(bytes)) };
-        // SAFETY: the stage holds the datatype, and the request keeps it until it completes.
+        // SAFETY: the wire lies in the stage's room, which the request keeps until it completes.
         Self::start("MPI_Irecv", role, scope, |request| unsafe {
             ffi::MPI_Irecv(start, wire.count, wire.datatype(), rank, tag, comm, request)
         })

@@ -179,8 +179,8 @@ fn assignment(reader: &Reader, left: &Expr, op: Option<BinOp>, right: &Expr) -> 
     })
 }
 
-const RANK_ADVICE: &str =
-    "; each range gives an axis, an index gives none, and only scalars broadcast";
+const RANK_ADVICE: &str = "; each range gives an axis, an index gives none, and only scalars broadcast. \
+     To repeat or reduce along an axis, loop over it and give it an index";
 
 fn iteration(reader: &Reader, expr: &Expr) -> Result<Form> {
     let expression = operands::split(reader, expr, None)?;

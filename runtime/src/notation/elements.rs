@@ -71,6 +71,24 @@ where
     }
 }
 
+/// Nothing has this trait. It words the error for an expression that is given subscripts.
+#[diagnostic::on_unimplemented(
+    message = "an expression cannot be the base of a section",
+    label = "this is an iterator, which has no elements in memory",
+    note = "write the expression here in place of its name, or `collect` it into a `Vec` first"
+)]
+pub trait Stored {}
+
+#[doc(hidden)]
+impl<Kept, F, const RANK: usize, const K: usize> Elements<Kept, F, RANK, K> {
+    pub fn stridewise_root<R>(&self) -> R
+    where
+        Self: Stored,
+    {
+        unreachable!("nothing is `Stored`")
+    }
+}
+
 impl<Kept, F, V, const RANK: usize, const K: usize> Iterator for Elements<Kept, F, RANK, K>
 where
     F: FnMut(Position<K>, &mut Kept) -> V,

@@ -119,4 +119,5 @@ unsafe impl<A: Unpack + ?Sized, B: Unpack + ?Sized> Target for ChainMut<'_, A, B
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Unpack + ?Sized, B: Unpack + ?Sized> Unpack for ChainMut<'_, A, B> {}

@@ -133,4 +133,5 @@ unsafe impl Target for PlannedMut<'_> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Unpack for PlannedMut<'_> {}

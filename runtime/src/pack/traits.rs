@@ -98,7 +98,8 @@ pub trait Pack: Source {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be unpacked into",
-    note = "the element type must be a `Datatype`, and a section must be `section![mut …]`"
+    note = "the element type must be a `Datatype`, and a section must be `section![mut …]`",
+    note = "a plan needs `over_mut`, and a chain `chain_mut`"
 )]
 pub trait Unpack: Pack + Target {
     /// Stores `bytes`, which must be exactly [`packed_size`](Pack::packed_size) long.

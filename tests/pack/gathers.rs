@@ -17,25 +17,30 @@ fn a_gather_packs_in_the_order_of_its_list_and_can_be_reused() {
     assert_eq!(section![source[list[:2]].2[1]].pack_to_vec(), [0x113u16, 0x100].pack_to_vec());
 }
 
-/// Packs and unpacks by lists of each fast index type, which repeat indices, against plain indexing.
+/// Packs, unpacks and copies by lists that repeat indices, against plain indexing.
 fn assert_lists_match_indexing<T: Datatype + Copy + PartialEq>(value: impl Fn(usize) -> T) {
     let mut rng = fastrand::Rng::with_seed(size_of::<T>() as u64);
     for len in (0..20).chain((235..400).step_by(13)).chain([1000, 65_535, 65_536, 65_543]) {
         let array: Vec<T> = (0..=len / 2).map(&value).collect();
         let list: Vec<usize> = (0..len).map(|_| rng.usize(..array.len())).collect();
-        let picked = Vec::from_iter(list.iter().map(|&index| array[index])).pack_to_vec();
+        let picked = Vec::from_iter(list.iter().map(|&index| array[index]));
         let (mut scattered, incoming) = (array.clone(), Vec::from_iter((7..len + 7).map(&value)));
         list.iter().zip(&incoming).for_each(|(&index, &new)| scattered[index] = new);
         macro_rules! check {
             ($($index:ty)*) => {$(
                 let list: Box<[$index]> = list.iter().map(|&index| index as $index).collect();
-                assert!(section![array[list[..]]].pack_to_vec() == picked, "packing {len}");
+                let gather = section![array[list[..]]];
+                assert!(gather.pack_to_vec() == picked.pack_to_vec(), "packing {len}");
+                assert!(gather.to_vec() == picked, "copying {len} out");
                 let mut target = array.clone();
                 section![mut target[list[..]]].unpack(&incoming.pack_to_vec()).unwrap();
                 assert!(target == scattered, "unpacking {len}");
+                target.copy_from_slice(&array);
+                section![mut target[list[..]]].copy_from_slice(&incoming).unwrap();
+                assert!(target == scattered, "copying {len} in");
             )*};
         }
-        check!(u32 i32 u64);
+        check!(u32 i32 u64 u16);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::backend::prefetch;
+use super::backend::{CACHE_LINE, prefetch};
 use super::far::STRETCHES;
 use super::unroll::opaque;
 
@@ -18,12 +18,29 @@ const TURN: usize = 16;
 /// Stretches are this much short of an equal share, which may be a power of two.
 const SPARE_TURNS: usize = 5;
 
-/// Calls `each` once with the number of every entry and its element of the array at `first`. The
-/// calls are in order if `IN_ORDER`. Any other use of the addresses is a prefetch.
+/// Calls `each` once with the number of every entry and its element of the array at `first`. If it
+/// `WRITES` to them, the calls are in order. Any other use of the addresses is a prefetch.
 ///
-/// The entries are read `BATCH` at a time, before the stores that might otherwise hold them up.
+/// It is a function of its own, so that its loops have the registers wherever it is called.
+#[inline(never)]
+pub(crate) fn follow<T, I: Copy + Into<i64>, const WRITES: bool>(
+    first: *mut T,
+    entries: &[I],
+    each: impl Fn(usize, *mut T),
+) {
+    // A store to a listed place holds up the loads behind it, so a writer reads further ahead.
+    if const { !WRITES } {
+        in_batches::<T, I, 2, false>(first, entries, each);
+    } else if const { size_of::<T>() <= CACHE_LINE } {
+        in_batches::<T, I, 8, true>(first, entries, each);
+    } else {
+        in_batches::<T, I, 1, true>(first, entries, each);
+    }
+}
+
+/// [`follow`], reading `BATCH` entries at a time.
 #[inline(always)]
-pub(crate) fn follow<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER: bool>(
+fn in_batches<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER: bool>(
     first: *mut T,
     entries: &[I],
     each: impl Fn(usize, *mut T),

@@ -105,11 +105,12 @@ impl<'a, T, const RANK: usize> Gather<'a, T, RANK> {
     where
         T: Copy,
     {
-        // SAFETY: the caller's promise.
-        self.iter().fold(first, |to, element| unsafe {
-            to.write(*element);
-            to.add(1)
-        });
+        // SAFETY: the invariant, and the caller's promise.
+        unsafe {
+            self.map.visit::<T, false>(0..self.len(), move |place, element| {
+                first.add(place).write(*element);
+            });
+        }
     }
 
     /// Copies the elements into a `Vec`.
@@ -193,7 +194,13 @@ impl<T, const RANK: usize> Scatter<'_, T, RANK> {
         T: Copy,
     {
         same_len(self.len(), slice.len())?;
-        self.assign(slice.iter().copied());
+        let values = slice.as_ptr();
+        // SAFETY: the invariant, and the slice has a value for every element, as just checked.
+        unsafe {
+            self.map.visit::<T, true>(0..slice.len(), move |place, element| {
+                *element = *values.add(place);
+            });
+        }
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::integer::{Integer, wide};
 use super::lanes::{advance, unravel};
+use crate::kernel::follow;
 
 /// The type of an index list's entries.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +57,16 @@ impl IndexList {
         // SAFETY: the caller's promise.
         let entry = unsafe { *self.first.offset(offset).cast::<I>() };
         (wide(entry) as isize).wrapping_mul(self.scale)
+    }
+
+    /// # Safety
+    /// The list is a dense array of `I`s that has those entries, and is borrowed for `'a`.
+    #[inline(always)]
+    unsafe fn part<'a, I>(&self, numbers: Range<usize>) -> &'a [I] {
+        // SAFETY: the caller's promise.
+        unsafe {
+            core::slice::from_raw_parts(self.first.cast::<I>().add(numbers.start), numbers.len())
+        }
     }
 }
 
@@ -129,6 +140,37 @@ impl<const RANK: usize> Map<RANK> {
         let start = if numbers.is_empty() { 0 } else { numbers.start };
         let index = if start == 0 { [0; RANK] } else { unravel(start, self.shape()) };
         Addresses { map: *self, index, numbers }
+    }
+
+    /// Calls `each` once for each element with those numbers, and its place among them. If it
+    /// `WRITES` to them, the calls are in order, so that the last of a repeated index wins.
+    ///
+    /// # Safety
+    /// As for [`addresses`](Self::addresses).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn visit<T, const WRITES: bool>(
+        &self,
+        numbers: Range<usize>,
+        each: impl Fn(usize, *mut T),
+    ) {
+        // In the usual case, a slice of indices into a slice, an address costs no arithmetic.
+        if let [MapAxis { index_stride, list: Some(list), .. }] = self.axes[..]
+            && (index_stride, list.scale) == (list.kind.width.into(), size_of::<T>() as isize)
+        {
+            let first = self.first.cast();
+            // SAFETY: the caller's, and the list is a dense array of the type that each arm names.
+            unsafe {
+                match (list.kind.width, list.kind.signed) {
+                    (4, false) => return follow::<T, u32, WRITES>(first, list.part(numbers), each),
+                    (4, true) => return follow::<T, i32, WRITES>(first, list.part(numbers), each),
+                    (8, _) => return follow::<T, i64, WRITES>(first, list.part(numbers), each),
+                    _ => {}
+                }
+            }
+        }
+        // SAFETY: the caller's.
+        let addresses = unsafe { self.addresses(numbers) };
+        addresses.enumerate().for_each(|(place, element)| each(place, element.cast()));
     }
 }
 

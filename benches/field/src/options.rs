@@ -39,6 +39,10 @@ pub struct Common {
     #[arg(long)]
     pub quick: bool,
 
+    /// Sample for five times as long, which a busy host needs
+    #[arg(long, conflicts_with = "quick")]
+    pub patient: bool,
+
     /// Cap stridewise at its portable kernels
     #[arg(long)]
     pub portable: bool,
@@ -50,14 +54,14 @@ pub struct Common {
 }
 
 impl Common {
-    /// Warm samples for `seconds`, or less with `--quick`.
+    /// Warm samples for `seconds`, scaled as the flags say.
     pub fn warm(&self, seconds: f64) -> Effort {
-        Effort::warm(self.shorten(seconds))
+        Effort::warm(self.scale(seconds))
     }
 
-    /// Cold samples for `seconds`, or less with `--quick`.
+    /// Cold samples for `seconds`, scaled as the flags say.
     pub fn cold(&self, seconds: f64) -> Effort {
-        Effort::cold(self.shorten(seconds))
+        Effort::cold(self.scale(seconds))
     }
 
     /// The effort for one row of this size.
@@ -65,8 +69,12 @@ impl Common {
         if size == Size::Memory { self.cold(2.0) } else { self.warm(0.3) }
     }
 
-    fn shorten(&self, seconds: f64) -> f64 {
-        if self.quick { seconds / 10.0 } else { seconds }
+    fn scale(&self, seconds: f64) -> f64 {
+        match (self.quick, self.patient) {
+            (true, _) => seconds / 10.0,
+            (_, true) => seconds * 5.0,
+            _ => seconds,
+        }
     }
 }
 

@@ -50,6 +50,18 @@ fn rows_of_every_length_are_each_computed_once_and_in_order() {
 }
 
 #[test]
+fn spaced_elements_are_each_computed_once_and_in_order() {
+    for len in 0..14 {
+        let (source, mut result) = (counting::<40>(), [-1; 30]);
+        let mut turns = 0..;
+        let mut stamp = |value: i32| value * 100 + turns.next().unwrap();
+        section![result[1:+len:2] = stamp(source[0:+len:3])];
+        let expected = |i: usize| if i % 2 == 1 && i / 2 < len { (i / 2) as i32 * 301 } else { -1 };
+        assert_eq!(result, std::array::from_fn(expected), "{len}");
+    }
+}
+
+#[test]
 fn every_compound_operator_applies_per_element() {
     macro_rules! each {
         ($($op:tt)*) => {$(

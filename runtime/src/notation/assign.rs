@@ -53,10 +53,19 @@ pub unsafe fn assign<const SCATTER: bool, T, V, Kept, const RANK: usize, const K
             },
         );
     } else if !lanes.is_dense() {
+        // Spaced elements take a store each, so the loop's own cost shows, and it is unrolled. Any
+        // other destination may be vectorised, which that would spoil.
+        let is_spaced = lanes.row([0; RANK]).strides[0].unsigned_abs() > size_of::<T>();
+        let fours = if is_spaced { row_len / 4 } else { 0 };
         lanes.for_each_row(
             #[inline(always)]
             |row| {
-                for column in 0..row_len {
+                for four in 0..fours {
+                    for turn in 0..4 {
+                        step(Position { column: 4 * four + turn, ..row });
+                    }
+                }
+                for column in 4 * fours..row_len {
                     step(Position { column, ..row });
                 }
             },

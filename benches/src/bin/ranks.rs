@@ -48,11 +48,17 @@ impl Journey<'_> {
     fn travel(&self, mut leg: impl FnMut(Process, bool)) -> f64 {
         let rank = self.world.rank();
         let peer = self.world.process_at_rank(1 - rank);
+        let mut go = |legs| {
+            (0..legs)
+                .for_each(|number| leg(peer, (number % 2 == 0) == (rank == self.first_sender)));
+        };
+        if self.legs > 2 {
+            // A short sample would otherwise count bringing this route's code back into the cache.
+            go(2);
+        }
         self.world.barrier();
         let start = Instant::now();
-        for number in 0..self.legs {
-            leg(peer, (number % 2 == 0) == (rank == self.first_sender));
-        }
+        go(self.legs);
         start.elapsed().as_secs_f64() * 2.0 / self.legs as f64
     }
 

@@ -41,19 +41,16 @@ impl Recipe<'_> {
     /// The datatype, which may have been made for an earlier message.
     pub(super) fn kept(self) -> Result<Arc<Kept>, Error> {
         let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = match recent.iter().rposition(|(recipe, _)| *recipe == self) {
-            Some(index) => recent.remove(index),
-            None => {
-                let made = self.make()?;
-                if recent.len() == CAPACITY {
-                    recent.remove(0);
-                }
-                (self.into_owned(), made)
-            }
-        };
-        let datatype = Arc::clone(&entry.1);
-        recent.push(entry);
-        Ok(datatype)
+        if let Some(index) = recent.iter().rposition(|(recipe, _)| *recipe == self) {
+            recent[index..].rotate_left(1);
+            return Ok(Arc::clone(&recent[recent.len() - 1].1));
+        }
+        let made = self.make()?;
+        if recent.len() == CAPACITY {
+            recent.remove(0);
+        }
+        recent.push((self.into_owned(), Arc::clone(&made)));
+        Ok(made)
     }
 
     /// A datatype for one message, of which it is the only item.

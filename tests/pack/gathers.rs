@@ -1,6 +1,6 @@
 //! Gathers and scatters as messages.
 
-use stridewise::{Datatype, Error, Pack, Unpack, chain, chain_mut, section, transfer};
+use stridewise::{Datatype, Error, Pack, Section, Unpack, chain, chain_mut, section, transfer};
 
 type Record = (u8, char, [u16; 2]);
 
@@ -51,6 +51,20 @@ fn lists_of_every_length_match_indexing_and_the_last_repeat_wins() {
     assert_lists_match_indexing(|i| (i as u8, i as u32));
     assert_lists_match_indexing(|i| [i as f64, 0.5, -(i as f64)]);
     assert_lists_match_indexing(|i| [i as u64; 9]);
+}
+
+#[test]
+fn an_empty_list_is_never_read_wherever_it_lies() {
+    let (mut array, nothing) = ([1u8; 4], [0u32; 0]);
+    // Row 1 lies at address 0.
+    let stride = -((nothing.as_ptr().addr() / 4) as isize);
+    let rows = Section::with_strides(&nothing, 0, [2, 0], [stride, 1]).unwrap();
+    let gather = section![array[rows[1][..]]];
+    assert_eq!((gather.to_vec(), gather.pack_to_vec()), (vec![], vec![]));
+    let mut scatter = section![mut array[rows[1][..]]];
+    scatter.copy_from_slice(&[]).unwrap();
+    scatter.unpack(&[]).unwrap();
+    assert_eq!(array, [1; 4]);
 }
 
 #[test]

@@ -60,7 +60,8 @@ impl IndexList {
     }
 
     /// # Safety
-    /// The list is a dense array of `I`s that has those entries, and is borrowed for `'a`.
+    /// The list is a dense array of `I`s that has those entries, and is borrowed for `'a`. There is
+    /// at least one, since an empty list may lie at any address.
     #[inline(always)]
     unsafe fn part<'a, I>(&self, numbers: Range<usize>) -> &'a [I] {
         // SAFETY: the caller's promise.
@@ -156,9 +157,11 @@ impl<const RANK: usize> Map<RANK> {
         // In the usual case, a slice of indices into a slice, an address costs no arithmetic.
         if let [MapAxis { index_stride, list: Some(list), .. }] = self.axes[..]
             && (index_stride, list.scale) == (list.kind.width.into(), size_of::<T>() as isize)
+            && !numbers.is_empty()
         {
             let first = self.first.cast();
-            // SAFETY: the caller's, and the list is a dense array of the type that each arm names.
+            // SAFETY: the caller's, and as just checked the list is a dense array of the type that each
+            // arm names, with some entries to read.
             unsafe {
                 match (list.kind.width, list.kind.signed) {
                     (4, false) => return follow::<T, u32, WRITES>(first, list.part(numbers), each),

@@ -6,7 +6,6 @@ pub(crate) mod elements;
 #[cfg(feature = "std")]
 mod io;
 mod listed;
-mod misuse;
 mod packer;
 #[cfg(feature = "rayon")]
 mod parallel;

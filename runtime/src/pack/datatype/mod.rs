@@ -48,7 +48,8 @@ use support::Derive;
     message = "`{Self}` is not a `Datatype`",
     label = "this cannot be packed to bytes",
     note = "numbers, `bool`, `char`, arrays and tuples are datatypes, and your own types take `#[derive(Datatype)]`; pointers and types that own memory are not",
-    note = "to leave a field out, mark it `#[datatype(skip)]`; for plain data from another crate, `#[datatype(bytes)]`"
+    note = "to leave a field out, mark it `#[datatype(skip)]`; for plain data from another crate, `#[datatype(bytes)]`",
+    note = "if this is a view to unpack into, make it writable: `section![mut …]`, `over_mut` or `chain_mut`"
 )]
 pub unsafe trait Datatype: Sized {
     /// Where the scalars of a value lie. Its `lb` is 0 and its `extent` is `size_of::<Self>()`.

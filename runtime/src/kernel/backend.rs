@@ -6,7 +6,7 @@ use super::choose::{Job, for_lists, for_runs};
 use super::{Algorithm, At, Entry, Kernel, Plane};
 use crate::plan::Leaf;
 
-pub(super) const CACHE_LINE: usize = 64;
+pub(crate) const CACHE_LINE: usize = 64;
 
 /// Starts to fetch the line at `address`, which may be anything.
 #[inline(always)]

@@ -34,6 +34,8 @@ mod vector;
 mod walk;
 mod window;
 
+#[cfg(feature = "mpi")]
+pub(crate) use backend::CACHE_LINE;
 pub use backend::use_portable_kernels;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, each_row, is_small};

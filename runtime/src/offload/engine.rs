@@ -8,7 +8,6 @@ use super::rectangle::Lattice;
 use super::routes::{Route, Router};
 use super::side::{DESTINATION, OnDevice, SOURCE, Side};
 use crate::kernel::Direction;
-use crate::pack::raw::{Handle, Place, Source};
 use crate::pack::stream::Message;
 use crate::pack::transfer::same_scalars;
 use crate::{Error, Pack, Unpack};
@@ -54,10 +53,8 @@ impl<B: Backend> Offload<B> {
             same_scalars(&message, &device.scalars())?;
             destination.check_disjoint()?;
             self.run(&[(DESTINATION, &device)], |this| {
-                // SAFETY: the handle is that of `source`, which is borrowed, and is only read.
-                let moved = unsafe {
-                    this.cross_in_place::<S>(Direction::Unpack, &device, source.raw_handle())?
-                };
+                // SAFETY: `same_scalars` compared the sizes, and the message is only read.
+                let moved = unsafe { this.cross_in_place(Direction::Unpack, &device, &message) }?;
                 if let Some(route) = moved {
                     return Ok(route);
                 }
@@ -89,11 +86,10 @@ impl<B: Backend> Offload<B> {
             same_scalars(&device.scalars(), &message)?;
             self.run(&[(SOURCE, &device)], |this| {
                 if !is_checked {
-                    let handle = destination.raw_handle_mut();
-                    // SAFETY: the handle is that of `destination`, which is borrowed to write, and
-                    // its scalars accept any bytes.
-                    let moved =
-                        unsafe { this.cross_in_place::<D>(Direction::Pack, &device, handle) };
+                    let message = Message::of_mut(destination);
+                    // SAFETY: `same_scalars` compared the sizes, and the message may be written and
+                    // accepts any bytes.
+                    let moved = unsafe { this.cross_in_place(Direction::Pack, &device, &message) };
                     if let Some(route) = moved? {
                         return Ok(route);
                     }
@@ -183,24 +179,15 @@ impl<B: Backend> Offload<B> {
     /// Moves between `device` and the host's data where it lies, unless that needs packing.
     ///
     /// # Safety
-    /// `handle` is that of an `S` that is borrowed and has the size of `device`. For
-    /// [`Direction::Pack`] it may be written, with any bytes.
-    unsafe fn cross_in_place<S: Source + ?Sized>(
+    /// `host` has the size of `device`. For [`Direction::Pack`] it is from [`Message::of_mut`], and
+    /// accepts any bytes.
+    unsafe fn cross_in_place(
         &mut self,
         direction: Direction,
         device: &Side<'_, B::Handle>,
-        handle: Handle,
+        host: &Message<'_>,
     ) -> Result<Option<Route>, Error> {
-        let (size, mut found) = (device.form.size(), None);
-        // SAFETY: the caller's.
-        unsafe {
-            S::raw_regions(handle, &mut |region| match region.place {
-                Place::Form(base, form) if region.size == size => {
-                    found = Lattice::of(form).map(|lattice| (base, lattice));
-                }
-                _ => {}
-            });
-        }
+        let found = host.with_runs(|start, len, loops| (start, Lattice::runs(0, len, loops)));
         let Some((base, lattice)) = found else { return Ok(None) };
         // SAFETY: the lattice has just the bytes of the caller's data.
         let direct = unsafe { self.router.cross_directly(direction, device, base, &lattice) }?;

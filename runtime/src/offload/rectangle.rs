@@ -13,9 +13,13 @@ pub(super) struct Lattice {
 impl Lattice {
     pub(super) fn of(form: Form<'_>) -> Option<Self> {
         let Leaf::Run(len) = form.leaf else { return None };
-        let mut lattice = Self::run(form.offset, len);
-        lattice.loops.extend(form.loops);
-        Some(lattice)
+        Some(Self::runs(form.offset, len, form.loops))
+    }
+
+    pub(super) fn runs(offset: isize, len: usize, loops: &[Loop]) -> Self {
+        let mut lattice = Self::run(offset, len);
+        lattice.loops.extend(loops);
+        lattice
     }
 
     pub(super) fn run(offset: isize, len: usize) -> Self {

@@ -35,7 +35,7 @@ impl<T: Datatype> Facts<T> {
     /// # Safety
     /// `data` is a `T`, `packed` has its bytes, and to unpack they are valid and `data` writable.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) unsafe fn move_one(direction: Direction, data: *mut u8, packed: *mut u8) {
+    unsafe fn move_one(direction: Direction, data: *mut u8, packed: *mut u8) {
         // SAFETY: the caller's.
         unsafe {
             match direction {

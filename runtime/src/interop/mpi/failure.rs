@@ -18,8 +18,6 @@ use crate::Error;
 
 std::thread_local! {
     static SPARED: Cell<bool> = const { Cell::new(false) };
-    /// Whether this thread has passed [`check_thread`], after which only finalizing can fail it.
-    static ADMITTED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `work`, which is the MPI function `call` and gives its return code.
@@ -35,9 +33,6 @@ pub(super) fn checked(call: &'static str, work: impl FnOnce() -> c_int) -> Resul
 /// A communicator proves nothing: it outlives the `Universe`, and any thread can make one. Nor is
 /// `Serialized` enough, since nothing here could stop two threads from calling at once.
 pub(super) fn check_thread(call: &'static str) -> Result<(), Error> {
-    if ADMITTED.get() && !mpi::is_finalized() {
-        return Ok(());
-    }
     let is_main = || {
         let mut flag = 0;
         // SAFETY: any thread may ask this while MPI is running.
@@ -51,7 +46,6 @@ pub(super) fn check_thread(call: &'static str) -> Result<(), Error> {
     } else if !is_main() && mpi::environment::threading_support() < Threading::Multiple {
         "only the thread that initialized MPI may call it, unless it got `Threading::Multiple`"
     } else {
-        ADMITTED.set(true);
         return Ok(());
     };
     Err(Error::Foreign { call, code: -1, name })

@@ -114,6 +114,7 @@ pub trait PackedSource: Source {
         target: &mut U,
         tag: Tag,
     ) -> Result<Status, Error> {
+        check_receive(tag)?;
         receive(self, target, tag, Peer::Idle)
     }
 
@@ -206,13 +207,13 @@ pub fn send_receive_packed_with_tags<P: Pack + ?Sized, U: Unpack + ?Sized>(
     })
 }
 
+/// `check_receive` has passed `tag`.
 fn receive<U: Unpack + ?Sized>(
     source: &(impl Source + ?Sized),
     target: &mut U,
     tag: Tag,
     peer: Peer,
 ) -> Result<Status, Error> {
-    check_receive(tag)?;
     let data = Message::of_mut(target);
     let place = if data.is_checked() { None } else { route::in_place(&data, peer)? };
     let message = Matched::probe(source, tag)?;

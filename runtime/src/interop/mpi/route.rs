@@ -11,12 +11,11 @@ use std::sync::OnceLock;
 use super::kept::Recipe;
 use super::stage::Stage;
 use super::wire::Wire;
+use crate::kernel::CACHE_LINE;
 use crate::pack::stream::Message;
 use crate::plan::Loop;
 use crate::{Error, Scalar};
 
-/// Runs at least this far apart share no vector load, and their time goes in waiting for memory.
-const LINE: usize = 64;
 /// Open MPI copies a run of up to this many scalars inline, and calls `memcpy` for a longer one.
 const INLINE_UNITS: usize = 8;
 /// A shorter message has nothing to overlap, and is packed.
@@ -30,7 +29,7 @@ const BUFFERED: RangeInclusive<usize> = 4000..=256 << 10;
 pub(super) enum Peer {
     /// Waiting for this message, so that fragments put both ranks to work.
     Idle,
-    /// The same, as in an exchange. Only the copy through the shared buffers is then saved.
+    /// Packing or unpacking too, as in an exchange. Only the copy through the shared buffers is then saved.
     Busy,
 }
 
@@ -63,7 +62,8 @@ pub(super) fn in_place(message: &Message, peer: Peer) -> Result<Option<(*mut u8,
 /// The scalar in which Open MPI moves these runs best, if it does so about as fast as we would.
 fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
     let strides = loops.iter().map(|each| each.stride.unsigned_abs());
-    if strides.clone().any(|stride| stride < LINE) {
+    // Runs a line apart share no vector load, and their time goes in waiting for memory.
+    if strides.clone().any(|stride| stride < CACHE_LINE) {
         return None;
     }
     // It copies 2, 4 or 8 bytes in one move, but takes wider scalars inline only where they align.
@@ -72,7 +72,7 @@ fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
         2 | 4 | 8 => Some(Scalar::U8),
         _ if alignment >= 3 && len <= 8 * INLINE_UNITS => Some(Scalar::U64),
         _ if alignment >= 2 && len <= 4 * INLINE_UNITS => Some(Scalar::U32),
-        LINE.. => Some(Scalar::U8),
+        CACHE_LINE.. => Some(Scalar::U8),
         _ => None,
     }
 }

@@ -6,11 +6,10 @@ use core::marker::PhantomData;
 
 use super::route::{self, Peer};
 use super::wire::Wire;
+use crate::kernel::CACHE_LINE;
 use crate::pack::stream::Message;
 use crate::{Error, Pack, Unpack};
 
-/// Buffers start on a cache line, so that vector stores do not straddle two.
-const LINE: usize = 64;
 /// A thread keeps at most this many idle bytes, dropping the buffers it used longest ago.
 const KEPT_BYTES: usize = 1 << 30;
 /// And at most this many idle buffers, which covers sends and receives with 26 neighbours.
@@ -34,7 +33,8 @@ impl Stage {
 
     /// A stage of `len` bytes, which are the first of `room` at [`start`](Self::start).
     pub(super) fn with_room(len: usize, room: usize) -> Self {
-        let needed = room.saturating_add(LINE);
+        // It starts on a cache line, so that vector stores do not straddle two.
+        let needed = room.saturating_add(CACHE_LINE);
         let reused = IDLE.try_with(|idle| {
             let mut idle = idle.borrow_mut();
             // The tightest fit, and of those the last returned, which is likeliest to be cached.
@@ -45,7 +45,7 @@ impl Stage {
         // The slack lets a message that grows a little at each step keep its buffer.
         let fresh = || allocate(needed.saturating_add(needed / 8));
         let storage = reused.ok().flatten().unwrap_or_else(fresh);
-        Self { skip: storage.as_ptr().addr().wrapping_neg() % LINE, storage, len }
+        Self { skip: storage.as_ptr().addr().wrapping_neg() % CACHE_LINE, storage, len }
     }
 
     pub(super) fn start(&mut self) -> *mut u8 {

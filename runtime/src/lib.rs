@@ -54,6 +54,7 @@ extern crate alloc;
 extern crate std;
 
 mod describe;
+mod error;
 mod interop;
 mod kernel;
 mod notation;

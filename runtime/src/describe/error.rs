@@ -2,8 +2,6 @@
 
 mod text;
 
-use core::fmt;
-
 /// Why a call was refused, with the numbers. A refused call has written nothing; a stream keeps
 /// what it wrote before the bad value.
 ///
@@ -191,29 +189,5 @@ impl Error {
     #[track_caller]
     pub(crate) const fn panic(&self) -> ! {
         self.message().panic()
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.message().as_str())
-    }
-}
-
-impl core::error::Error for Error {}
-
-#[cfg(feature = "std")]
-impl From<Error> for std::io::Error {
-    fn from(error: Error) -> Self {
-        use std::io::ErrorKind;
-        let kind = match error {
-            Error::InvalidValue { .. } | Error::BadLog { .. } | Error::BadStringIndex { .. } => {
-                ErrorKind::InvalidData
-            }
-            Error::OutOfMemory { .. } => ErrorKind::OutOfMemory,
-            Error::Truncated { .. } => ErrorKind::UnexpectedEof,
-            _ => ErrorKind::InvalidInput,
-        };
-        Self::new(kind, error)
     }
 }

@@ -32,6 +32,7 @@
 // Only `opencl` knows a driver. The rest reaches it through `driver::Driver`.
 mod driver;
 mod engine;
+pub(crate) mod error;
 mod map;
 pub mod opencl;
 mod planned;

@@ -37,6 +37,7 @@ mod catalog;
 mod decimal;
 mod digits;
 mod directive;
+pub(crate) mod error;
 mod format;
 mod item;
 mod log;

@@ -5,6 +5,7 @@ pub use stridewise_macros::printf as expand;
 use super::Format;
 use super::argument::Value;
 use super::directive::{Kind, Type};
+use super::error::explain;
 use crate::Error;
 use crate::describe::message::message;
 
@@ -14,9 +15,9 @@ pub const fn format<'a>(name: &'a str, text: &'a str, strings: &'a [&'a str]) ->
     match Format::parse(name, text, strings) {
         Ok(format) => format,
         Err(error @ Error::BadDirective { start, end, .. }) => {
-            message!("`" [excerpt(text, start, end)] "`, " [error.message().as_str()]).panic()
+            message!("`" [excerpt(text, start, end)] "`, " [explain(&error).as_str()]).panic()
         }
-        Err(error) => error.panic(),
+        Err(error) => explain(&error).panic(),
     }
 }
 
@@ -77,7 +78,7 @@ const fn check(format: &Format, index: usize, count: usize, actual: Type) {
         && let Err(error) = expected.admit(actual, index)
     {
         message!(
-            "`" [format.name] "`: " [error.message().as_str()] " for `"
+            "`" [format.name] "`: " [explain(&error).as_str()] " for `"
             [excerpt(format.text, directive.start, directive.end)] "`" [advice(expected, actual)]
         )
         .panic()
@@ -100,7 +101,7 @@ const fn advice(expected: Type, actual: Type) -> &'static str {
 #[inline(never)]
 #[track_caller]
 pub(super) const fn refuse(format: &Format, error: Error) -> ! {
-    message!("`" [format.name] "`: " [error.message().as_str()]).panic()
+    message!("`" [format.name] "`: " [explain(&error).as_str()]).panic()
 }
 
 const fn excerpt(text: &str, start: usize, end: usize) -> &str {

@@ -4,6 +4,7 @@ use super::Error;
 use crate::describe::message::{Message, message};
 
 impl Error {
+    /// The text, or for a feature's own error only its kind: that feature's folder has the details.
     pub(crate) const fn message(&self) -> Message {
         match *self {
             Self::IndexOutOfBounds { axis, index, lower, len } => message!(
@@ -79,26 +80,9 @@ impl Error {
                     {limit}
                 )
             }
-            Self::CountTooLarge { call, count, limit } => message!(
-                [call] ": a count of " {count} " is more than its limit of " {limit}
-            ),
-            Self::MessageLength { source, tag, expected, actual } => message!(
-                "the message from rank " {source} " with tag " {tag} " has " {actual}
-                " bytes, but what receives it packs to " {expected}
-            ),
             Self::Foreign { call, code, name } => {
                 message!([call] " failed: " [name] " (" {code} ")")
             }
-            Self::NoDevice { advice } => message!("no device can be used: "[advice]),
-            Self::BadBuffer { side, reason } => message!("the " [side] " buffer " [reason]),
-            Self::DeviceSize { expected, actual, unit } => message!(
-                "the array has " {expected} " " [unit] ", but the device buffer has " {actual} " "
-                [unit] [if actual < expected {
-                    "; create a buffer of the array's size"
-                } else {
-                    "; describe the whole buffer, then select a part with `section!`"
-                }]
-            ),
             Self::BufferLength { expected, actual } => message!(
                 "the packed size is " {expected} " bytes, but the buffer has " {actual}
             ),
@@ -156,67 +140,21 @@ impl Error {
                     [if destination < source { " first, since a destination never grows" } else { "" }]
                 )
             }
-            Self::BadDirective { start, end, reason } => {
-                message!("bytes " {start} ".." {end} " of the format: " [reason])
-            }
-            Self::ArgumentCount { expected, actual } => message!(
-                "the format takes " {expected} [if expected == 1 { " argument" } else { " arguments" }]
-                ", but was given " {actual}
-            ),
-            Self::ArgumentType { argument, expected, expected_lanes, actual, actual_lanes } => {
-                message!(
-                    "argument " {argument} " is " [lanes(actual, actual_lanes).as_str()]
-                    ", but the format takes " [lanes(expected, expected_lanes).as_str()]
-                )
-            }
-            Self::UnknownString { argument, strings } => message!(
-                "argument " {argument} " is not among the format's strings (it has " {strings}
-                "); list it where the format is made"
-            ),
-            Self::UnknownFormat { formats } => message!(
-                "the format is not among the log's formats (it has " {formats}
-                "); list it in `Log::new`"
-            ),
-            Self::BadLog { word: 0, item: None, value, .. } => message!(
-                "the printf buffer is not a log: word 0 is " {value} ", not `SWPRINTF`; the log was "
-                "probably not uploaded, so copy all of `words()` to the device before the launch"
-            ),
-            Self::BadLog { word: 2, item: None, value: 0, .. } => message!(
-                "the kernel was built for other formats than the log's, and recorded nothing; "
-                "build it with this log's `declarations()`"
-            ),
-            Self::BadLog { word, item, value, rule, limit } => {
-                let advice = match (word, item, value) {
-                    (2, None, _) => {
-                        "; it was made for other formats, so give `Log::new` the same \
-                                     ones, in the same order"
-                    }
-                    (3..=6, None, _) => {
-                        "; give `Log::new` the range and room that it was made with"
-                    }
-                    (_, Some(_), 0) => {
-                        "; check that all of `words()` was copied, in both directions"
-                    }
-                    _ => "",
-                };
-                let owner = match item {
-                    Some(item) => message!("from work item " {item}),
-                    None => message!("in the header"),
-                };
-                message!(
-                    "word " {word} " of the printf buffer, " [owner.as_str()] ", is " {value}
-                    ", but " [rule] " " {limit} [advice]
-                )
-            }
-            Self::BadStringIndex { item, format, index, strings } => message!(
-                "work item " {item} " gave " {index} " to a `%s` of the log's format " {format}
-                ", which lists " {strings} [if strings == 1 { " string" } else { " strings" }]
-                "; pass the index of one of the format's strings (both count from 0)"
-            ),
-            Self::BadName { format, reason } => {
-                message!("a kernel cannot call format " {format} " by its name, which " [reason])
-            }
             Self::OutOfMemory { bytes } => message!("cannot allocate " {bytes} " bytes"),
+            Self::CountTooLarge { .. } | Self::MessageLength { .. } => {
+                message!("an MPI call is refused")
+            }
+            Self::NoDevice { .. } | Self::BadBuffer { .. } | Self::DeviceSize { .. } => {
+                message!("a call to a device is refused")
+            }
+            Self::BadDirective { .. }
+            | Self::ArgumentCount { .. }
+            | Self::ArgumentType { .. }
+            | Self::UnknownString { .. }
+            | Self::UnknownFormat { .. }
+            | Self::BadLog { .. }
+            | Self::BadStringIndex { .. }
+            | Self::BadName { .. } => message!("a printf format, call or log is refused"),
         }
     }
 }
@@ -226,14 +164,6 @@ const fn range(lo: i128, notation: &str, hi: i128, step: i128) -> Message {
         message!({lo} [notation] {hi})
     } else {
         message!({lo} [notation] {hi} ":" {step})
-    }
-}
-
-const fn lanes(kind: &str, lanes: usize) -> Message {
-    match (lanes, kind.as_bytes()) {
-        (1, [b'i', ..]) => message!("an "[kind]),
-        (1, _) => message!("a "[kind]),
-        _ => message!("an array of " {lanes} " " [kind] "s"),
     }
 }
 

@@ -27,6 +27,7 @@
 
 mod collective;
 mod datatype;
+pub(crate) mod error;
 mod exported;
 mod failure;
 mod kept;

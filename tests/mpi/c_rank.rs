@@ -36,10 +36,13 @@ fn a_c_rank_exchanges_vectors_and_structs_by_both_routes() {
                 |i: u8| Atom { kind: 7 + i, note: "", pos: [i.into(), 0.25], id: -(i as i32) };
             let mut atoms = [0, 1, 2].map(|i| Atom { note: "kept", ..atom(i) });
             if exported {
-                peer.send(&export(column).unwrap());
-                peer.receive_into(&mut export_mut(answer).unwrap());
-                peer.send(&export(section![atoms[..]]).unwrap());
-                peer.receive_into(&mut export_mut(section![mut atoms[..]]).unwrap());
+                // SAFETY: the peer's datatypes have the same scalars.
+                unsafe {
+                    peer.send(&export(column).unwrap());
+                    peer.receive_into(&mut export_mut(answer).unwrap());
+                    peer.send(&export(section![atoms[..]]).unwrap());
+                    peer.receive_into(&mut export_mut(section![mut atoms[..]]).unwrap());
+                }
             } else {
                 peer.send_packed(&column).unwrap();
                 peer.receive_packed(&mut answer).unwrap();

@@ -1,8 +1,10 @@
 //! Collectives by the packed route.
 
+use std::num::NonZeroU8;
+
 use mpi::traits::Communicator;
 use stridewise::mpi::{PackedCollectives, PackedRoot};
-use stridewise::{Error, Section, section};
+use stridewise::{Error, chain, chain_mut, section};
 
 use crate::launch::on_ranks;
 use crate::particle;
@@ -74,10 +76,8 @@ fn one_ranks_mistake_is_every_ranks_error() {
         // The bytes divide evenly among the ranks, but not between scalars.
         let ranks = world.size() as usize;
         let wide = vec![0u128; ranks - 1];
-        let error = world.all_to_all_packed(
-            &stridewise::chain(&0u64, &stridewise::chain(&wide, &0u64)),
-            &mut vec![0u128; ranks],
-        );
+        let error =
+            world.all_to_all_packed(&chain(&0u64, &chain(&wide, &0u64)), &mut vec![0u128; ranks]);
         assert!(error.unwrap_err().to_string().contains("equal shares of whole scalars"));
 
         let error = world.this_process().broadcast_packed(&mut whole).unwrap_err();
@@ -100,19 +100,79 @@ fn one_ranks_mistake_is_every_ranks_error() {
 
         assert_eq!((uneven, whole), (vec![me as u8; 2 + odd_one], vec![9; 2 * ranks]));
 
-        let mut flags = vec![false; ranks];
-        let outcome = world.all_gather_packed(&(1 + odd_one as u8), &mut flags);
-        assert!(matches!(outcome, Err(Error::InvalidValue { position: 1, value: 2, .. })));
-        assert_eq!(flags, vec![false; ranks]);
+        let mut counts = vec![NonZeroU8::MAX; ranks];
+        let outcome = world.all_gather_packed(&(1 - odd_one as u8), &mut counts);
+        assert!(matches!(outcome, Err(Error::InvalidValue { position: 1, value: 0, .. })));
+        assert_eq!(counts, vec![NonZeroU8::MAX; ranks]);
     });
 }
 
 #[test]
-fn a_share_past_i32_is_refused() {
-    on_ranks(&[1], |world| {
-        let share = Section::with_strides(&[0u8], 0, [1 << 31], [0]).unwrap();
-        // Its pages are never touched, so it takes no memory.
-        let outcome = world.all_gather_packed(&share, &mut vec![0u8; 1 << 31]);
-        assert!(matches!(outcome, Err(Error::CountTooLarge { count: 0x8000_0000, .. })));
+fn scalars_that_differ_are_every_ranks_error() {
+    on_ranks(&[2], |world| {
+        let (root, mut floats, mut ints) = (world.process_at_rank(0), [9f32; 2], [9i32; 2]);
+        let outcomes = if root.is_self() {
+            [
+                root.broadcast_packed(&mut floats),
+                root.gather_packed_root(&1f32, &mut floats),
+                root.scatter_packed_root(&[1f32; 2], &mut floats[0]),
+                world.all_gather_packed(&1f32, &mut floats),
+                world.all_gather_packed(&1f32, &mut floats),
+                world.all_to_all_packed(&[1f32; 2], &mut floats),
+            ]
+        } else {
+            [
+                root.broadcast_packed(&mut ints),
+                root.gather_packed(&1i32),
+                root.scatter_packed(&mut ints[0]),
+                world.all_gather_packed(&1i32, &mut ints),
+                world.all_gather_packed(&1f32, &mut ints),
+                world.all_to_all_packed(&[1i32; 2], &mut ints),
+            ]
+        };
+        for outcome in outcomes {
+            let text = outcome.unwrap_err().to_string();
+            assert!(text.ends_with("there is both `i32` and `f32`"), "{text}");
+        }
+        assert_eq!((floats, ints), ([9.0; 2], [9; 2]));
+
+        // Records are compared by their scalars in order, however those are grouped.
+        let (me, mut whole) = (world.rank(), [(9f32, 9i32); 2]);
+        assert!(world.all_gather_packed(&(me, 1f32), &mut whole).is_err());
+        assert!(world.all_to_all_packed(&(1f32, me), &mut whole[0]).is_err());
+        let mut halves = (9f32, 9i32, 9i32, 9f32);
+        assert!(world.all_gather_packed(&(1f32, me), &mut halves).is_err());
+        assert_eq!(whole, [(9.0, 9); 2]);
+        world.all_gather_packed(&chain(&1f32, &me), &mut whole).unwrap();
+        let (mut first, mut rest) = (0f32, (9i32, (0f32, 9i32)));
+        world.all_to_all_packed(&whole, &mut chain_mut(&mut first, &mut rest)).unwrap();
+        assert_eq!((first, rest), (1.0, (me, (1.0, me))));
+    });
+}
+
+#[test]
+fn uneven_shares_are_told_what_to_use() {
+    on_ranks(&[2], |world| {
+        let me = world.rank() as usize;
+        for (sent, room) in [(2 + 2 * me, 4 - 2 * me), (3, 3), (2 + me, 3 - me), (4, 6)] {
+            let outcome = world.all_to_all_packed(&vec![1.5f64; sent], &mut vec![0f64; room]);
+            let text = outcome.unwrap_err().to_string();
+            assert!(text.contains("shares must be equal"), "{text}");
+            assert!(text.contains("`receive_packed_extend`"), "{text}");
+        }
+    });
+}
+
+#[test]
+fn wholes_are_divided_wherever_their_rows_fall() {
+    on_ranks(&[2], |world| {
+        let (me, mut table) = (world.rank(), [[9; 2]; 3]);
+        world.all_gather_packed(&[me; 3], &mut section![mut table[::-1][..]]).unwrap();
+        assert_eq!(table, [[1, 1], [0, 1], [0, 0]]);
+        world.all_gather_packed(&(5 + me), &mut section![mut table[:1][..]]).unwrap();
+        assert_eq!(table[0], [5, 6]);
+        let data = [[0, 1], [2, 3], [4, 5]].map(|row| row.map(|n| 10 * me + n));
+        world.all_to_all_packed(&section![data[..][..]], &mut section![mut table[..][..]]).unwrap();
+        assert_eq!(table.as_flattened(), [0, 1, 2, 10, 11, 12].map(|n| n + 3 * me));
     });
 }

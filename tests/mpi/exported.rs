@@ -1,18 +1,56 @@
 //! Exported datatypes, under the library's own calls.
 
+// Safe code must not be able to make a buffer.
+#![deny(unused_unsafe)]
+
 use mpi::ffi;
 use mpi::point_to_point::send_receive_into;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{
-    AsDatatype, AsRaw, Buffer, BufferMut, Communicator, CommunicatorCollectives, Root,
+    AsDatatype, AsRaw, Buffer, BufferMut, Collection, Communicator, CommunicatorCollectives,
+    Pointer, Root,
 };
-use stridewise::mpi::{MpiType, PackedSource, export, export_mut};
-use stridewise::{Datatype, Error, Layout, Pack, Section, Unpack, section};
+use stridewise::mpi::{Exported, ExportedMut, MpiType, PackedSource};
+use stridewise::{Datatype, Error, Layout, Pack, Section, SectionMut, Unpack, section};
 use stridewise_tests::corpus::{SENTINEL, cases, filled, hash};
 use stridewise_tests::tree::{self, Typemap};
+use zerocopy::{Immutable, IntoBytes};
 
 use crate::launch::{in_jobs, on_ranks, ring};
 use crate::particle;
+
+fn export<T: Datatype, const N: usize>(section: Section<T, N>) -> Result<Exported, Error> {
+    // SAFETY: in this file both sides of each call have the same scalars, wholes divide among the
+    // ranks, and nothing is reduced or partitioned.
+    unsafe { stridewise::mpi::export(section) }
+}
+
+fn export_mut<T: Datatype, const N: usize>(
+    section: SectionMut<T, N>,
+) -> Result<ExportedMut, Error> {
+    // SAFETY: as for `export`.
+    unsafe { stridewise::mpi::export_mut(section) }
+}
+
+fn over<'a>(
+    of: &MpiType,
+    buffer: &'a [impl IntoBytes + Immutable],
+    origin: usize,
+    count: usize,
+) -> Result<Exported<'a>, Error> {
+    // SAFETY: as for `export`.
+    unsafe { of.over(buffer, origin, count) }
+}
+
+fn over_mut<'a>(
+    of: &MpiType,
+    buffer: &'a mut [u8],
+    origin: usize,
+    count: usize,
+) -> Result<ExportedMut<'a>, Error> {
+    // SAFETY: as for `export`.
+    unsafe { of.over_mut(buffer, origin, count) }
+}
 
 /// The size, lb and extent that MPI reports.
 fn bounds(datatype: &MpiType) -> [i128; 3] {
@@ -45,12 +83,13 @@ fn compare(world: &SimpleCommunicator, layout: &Layout, place: [usize; 3], name:
     let [len, origin, count] = place;
     let (datatype, plan, data) = (MpiType::new(layout).unwrap(), layout.commit(), filled(len));
     assert_eq!(bounds(&datatype), tree::bounds(layout)[..3], "{name}");
-    let packed = library_pack(world, &datatype.over(&data, origin, count).unwrap());
+    let packed = library_pack(world, &over(&datatype, &data, origin, count).unwrap());
     let ours = plan.over(&data, origin, count).unwrap().pack_to_vec();
     assert!(packed == ours, "{count} of {name} pack wrongly");
 
     let (mut ours, mut theirs) = (vec![SENTINEL; len], vec![SENTINEL; len]);
-    match (plan.over_mut(&mut ours, origin, count), datatype.over_mut(&mut theirs, origin, count)) {
+    match (plan.over_mut(&mut ours, origin, count), over_mut(&datatype, &mut theirs, origin, count))
+    {
         (Ok(mut ours), Ok(mut theirs)) => {
             ours.unpack(&packed).unwrap();
             library_unpack(world, &packed, &mut theirs);
@@ -104,6 +143,42 @@ fn byte_sections_of_every_small_stride_go_through_mpi() {
         let (backwards, one) = (section![records[::-1]], section![records[1]]);
         assert_eq!(library_pack(world, &export(backwards).unwrap()), backwards.pack_to_vec());
         assert_eq!(library_pack(world, &export(one).unwrap()), one.pack_to_vec());
+    });
+}
+
+#[test]
+fn wide_integers_are_native_in_messages_and_big_endian_in_external32() {
+    on_ranks(&[2], |world| {
+        let mut rng = fastrand::Rng::with_seed(12);
+        let values = Vec::from_iter((0..3000).map(|_| [rng.u128(..), rng.u128(..), rng.u128(..)]));
+        let (next, previous) = ring(world);
+        for part in
+            [section![values[..][..]], section![values[..][1:2]], section![values[::2][::-2]]]
+        {
+            let buffer = export(part).unwrap();
+            let (mut external, mut len) = (vec![0u8; part.packed_size()], 0);
+            // SAFETY: the output has room for the buffer, whose scalars keep their width.
+            unsafe {
+                ffi::MPI_Pack_external(
+                    c"external32".as_ptr(),
+                    buffer.pointer(),
+                    buffer.count(),
+                    buffer.as_datatype().as_raw(),
+                    external.as_mut_ptr().cast(),
+                    external.len() as _,
+                    &mut len,
+                );
+            }
+            let mut ours = vec![0; part.packed_size()];
+            part.packer().big_endian().read(&mut ours);
+            assert!(external == ours);
+
+            assert!(library_pack(world, &buffer) == part.pack_to_vec());
+            let mut out = vec![[0u128; 2]; part.len()];
+            let mut target = export_mut(section![mut out[..][1]]).unwrap();
+            send_receive_into(&buffer, &next, &mut target, &previous);
+            assert!(section![out[..][1]].to_vec() == part.to_vec());
+        }
     });
 }
 
@@ -172,7 +247,7 @@ fn collectives_never_see_a_negative_extent() {
         let (me, ranks, root) = (world.rank(), world.size(), world.process_at_rank(1));
         let descending = MpiType::new(&Layout::resized(&Layout::I32, 0, -4)).unwrap();
         let (mine, mut all, mut back) = ([me, -me], vec![[0; 2]; ranks as usize], [0; 2]);
-        let share = descending.over(&mine, 4, 2).unwrap();
+        let share = over(&descending, &mine, 4, 2).unwrap();
         let mut target = export_mut(section![mut back[::-1]]).unwrap();
         for datatype in [share.as_datatype(), target.as_datatype()] {
             assert_eq!(bounds(&datatype), [8, -4, 8]);
@@ -194,15 +269,15 @@ fn buffers_that_mpi_would_overrun_are_refused() {
     on_ranks(&[1], |_| {
         let pairs = MpiType::new(&Layout::vector(2, 1, -2, &Layout::U8)).unwrap();
         let mut buffer = [0u8; 6];
-        assert!(pairs.over_mut(&mut buffer, 2, 2).is_ok());
+        assert!(over_mut(&pairs, &mut buffer, 2, 2).is_ok());
         for (origin, count) in [(1, 1), (6, 1), (3, 2), (2, 3)] {
-            let (read, write) = (pairs.over(&buffer, origin, count).err(), &mut buffer);
+            let (read, write) = (over(&pairs, &buffer, origin, count).err(), &mut buffer);
             assert!(matches!(read, Some(Error::OutsideBuffer { .. })), "{origin} {count}");
-            assert_eq!(pairs.over_mut(write, origin, count).err(), read);
+            assert_eq!(over_mut(&pairs, write, origin, count).err(), read);
         }
         let still = MpiType::new(&Layout::resized(&Layout::U8, 0, 0)).unwrap();
-        assert!(matches!(still.over_mut(&mut buffer, 0, 2), Err(Error::SelfOverlap { .. })));
-        assert!(matches!(still.over(&buffer, 0, 1 << 31), Err(Error::CountTooLarge { .. })));
+        assert!(matches!(over_mut(&still, &mut buffer, 0, 2), Err(Error::SelfOverlap { .. })));
+        assert!(matches!(over(&still, &buffer, 0, 1 << 31), Err(Error::CountTooLarge { .. })));
     });
 }
 

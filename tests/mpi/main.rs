@@ -5,10 +5,13 @@
 mod c_rank;
 mod collectives;
 mod exported;
+mod large;
 mod launch;
 mod messages;
+mod reductions;
 mod requests;
 mod routes;
+mod scalars;
 mod threads;
 
 use stridewise::Datatype;

@@ -1,8 +1,10 @@
 //! Blocking sends and receives by the packed route.
 
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::request::scope;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{AsCommunicator, Communicator, Destination, Root, Source};
 use stridewise::mpi::{
-    PackedDestination, PackedSource, send_receive_packed, send_receive_packed_with_tags,
+    PackedDestination, PackedRoot, PackedSource, send_receive_packed, send_receive_packed_with_tags,
 };
 use stridewise::{Error, Layout, Pack, chain, chain_mut, section};
 use stridewise_tests::allocations;
@@ -138,27 +140,77 @@ fn a_failure_in_rsmpis_own_call_is_still_fatal() {
     });
 }
 
+/// What lies past the end of a line of ranks.
+struct Nobody<'a>(&'a SimpleCommunicator);
+
+impl AsCommunicator for Nobody<'_> {
+    type Out = SimpleCommunicator;
+
+    fn as_communicator(&self) -> &SimpleCommunicator {
+        self.0
+    }
+}
+
+// SAFETY: `MPI_PROC_NULL` is a source on every communicator.
+unsafe impl Source for Nobody<'_> {
+    fn source_rank(&self) -> i32 {
+        // SAFETY: it is a constant.
+        unsafe { mpi::ffi::RSMPI_PROC_NULL }
+    }
+}
+
+impl Destination for Nobody<'_> {
+    fn destination_rank(&self) -> i32 {
+        self.source_rank()
+    }
+}
+
 #[test]
-#[ignore = "needs 7 GiB of memory"]
-fn a_message_past_i32_arrives_whole() {
-    on_ranks(&[2], |world| {
-        use stridewise::mpi::PackedRoot;
-        let (peer, len) = (ring(world).0, (1 << 31) + 5);
-        let (mut data, marks) = (vec![0u8; len], [0, (1 << 30) + 1, 1 << 31, len - 1]);
-        let root = world.process_at_rank(0);
-        for way in 1..=3 {
-            if root.is_self() {
-                marks.iter().for_each(|&at| data[at] = way);
-            }
-            match way {
-                1 => root.broadcast_packed(&mut data).unwrap(),
-                _ if root.is_self() => peer.send_packed(&data).unwrap(),
-                2 => _ = peer.receive_packed(&mut data).unwrap(),
-                _ => mpi::request::scope(|scope| {
-                    peer.immediate_receive_packed(scope, &mut data).unwrap().wait().unwrap();
-                }),
-            }
-            assert_eq!(marks.map(|at| data[at]), [way; 4]);
+fn a_receive_from_no_process_succeeds_and_writes_nothing() {
+    on_ranks(&[1], |world| {
+        let line = world.duplicate();
+        for nobody in [Nobody(world), Nobody(&line)] {
+            let (mut out, mut records) = ([1.5f64; 4], vec![7u16]);
+            let statuses = [
+                nobody.receive_packed(&mut out),
+                nobody.receive_packed(&mut section![mut out[::2]]),
+                nobody.receive_packed(&mut [0u8; 0]),
+                nobody.receive_packed_extend(&mut records),
+                send_receive_packed(&1u8, &nobody, &mut out, &nobody),
+                scope(|scope| nobody.immediate_receive_packed(scope, &mut out)?.wait()),
+            ];
+            let sources = statuses.map(|status| status.map(|status| status.source_rank()));
+            assert_eq!(sources, [Ok(nobody.source_rank()); 6]);
+            assert_eq!((out, records), ([1.5; 4], vec![7]));
         }
+    });
+}
+
+#[test]
+fn a_failure_inside_mpi_is_an_error() {
+    struct Missing<'a>(&'a SimpleCommunicator);
+    impl AsCommunicator for Missing<'_> {
+        type Out = SimpleCommunicator;
+
+        fn as_communicator(&self) -> &SimpleCommunicator {
+            self.0
+        }
+    }
+    impl Destination for Missing<'_> {
+        fn destination_rank(&self) -> i32 {
+            99
+        }
+    }
+    impl Root for Missing<'_> {
+        fn root_rank(&self) -> i32 {
+            99
+        }
+    }
+    on_ranks(&[1], |world| {
+        let missing = Missing(world);
+        let outcome = missing.send_packed(&1u8);
+        assert!(matches!(outcome, Err(Error::Foreign { call: "MPI_Send", .. })), "{outcome:?}");
+        let error = missing.gather_packed(&1u8).unwrap_err();
+        assert_eq!(error.to_string(), "gather_packed: the root is 99, but the ranks are 0 to 0");
     });
 }

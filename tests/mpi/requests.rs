@@ -101,6 +101,71 @@ fn unwinding_completes_a_send_and_cancels_a_receive() {
 }
 
 #[test]
+fn a_dropped_receive_stores_the_message_that_it_has_matched() {
+    on_ranks(&[2], |world| {
+        let peer = ring(world).0;
+        for (len, polls) in [(4, true), (4, false), (300_000, true), (300_000, false)] {
+            let (data, mut out) = (filled(len), vec![SENTINEL; len]);
+            scope(|scope| {
+                let mut receive =
+                    peer.immediate_receive_packed_with_tag(scope, &mut out, 1).unwrap();
+                world.barrier();
+                let _send = peer.immediate_send_packed_with_tag(scope, &data, 1).unwrap();
+                // Messages do not overtake, so once this has come the first has matched.
+                send_receive_packed(&0u8, &peer, &mut 0u8, &peer).unwrap();
+                while polls && !receive.test() {
+                    std::thread::yield_now();
+                }
+                drop(receive);
+            });
+            assert!(out == data, "{len} bytes were lost");
+        }
+    });
+}
+
+#[test]
+fn a_receive_outlives_its_communicator() {
+    on_ranks(&[2], |world| {
+        for sent in [4, 5, 400] {
+            let (ranks, data, mut out) = (world.duplicate(), vec![1.5f64; sent], [0.0; 4]);
+            let outcome = scope(|scope| {
+                let peer = ring(&ranks).0;
+                let receive = peer.immediate_receive_packed(scope, &mut out).unwrap();
+                peer.send_packed(&data).unwrap();
+                drop(ranks);
+                receive.wait()
+            });
+            assert_eq!(outcome.is_ok(), sent == 4);
+            assert_eq!(out, [if sent == 4 { 1.5 } else { 0.0 }; 4]);
+        }
+    });
+}
+
+#[test]
+fn a_message_that_ends_inside_a_scalar_has_its_length_reported() {
+    on_ranks(&[2], |world| {
+        let peer = ring(world).0;
+        for (len, sent) in [(2, 15), (2, 17), (2, 3), (9000, 71_999), (9000, 72_001)] {
+            let (data, mut out) = (filled(sent), vec![1.5f64; len]);
+            let outcomes = [
+                send_receive_packed(&data, &peer, &mut out, &peer),
+                scope(|scope| {
+                    let receive = peer.immediate_receive_packed(scope, &mut out)?;
+                    peer.send_packed(&data)?;
+                    receive.wait()
+                }),
+            ];
+            for outcome in outcomes {
+                let is_right =
+                    matches!(outcome, Err(Error::MessageLength { actual, .. }) if actual == sent);
+                assert!(is_right, "{sent} bytes: {outcome:?}");
+            }
+            assert_eq!(out, vec![1.5; len]);
+        }
+    });
+}
+
+#[test]
 fn a_leaked_request_cannot_outlive_its_borrow() {
     aborts_with("dropped without being completed", |world| {
         let data = filled(300_000);

@@ -42,8 +42,9 @@ fn calls_after_finalizing_are_refused() {
             let mut send = me.immediate_send_packed(scope, &1u8).unwrap();
             while !(receive.test() & send.test()) {}
             drop(universe);
-            assert!(receive.wait().unwrap_err().to_string().contains("finalized"));
+            receive.wait().unwrap();
         });
+        assert_eq!(byte, 1, "a message that came in time is kept");
         assert_refused(&world, &me, "keep the `Universe` alive");
     });
 }

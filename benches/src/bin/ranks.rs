@@ -187,7 +187,10 @@ impl Bench {
         let routes: [Route<T>; 5] = [
             &|data, journey| with(data, &|mut face| journey.packed(&mut face)),
             &|data, journey| with(data, &|mut face| journey.immediate(&mut face)),
-            &|data, journey| with(data, &|face| journey.typed(&mut export_mut(face).unwrap())),
+            &|data, journey| {
+                // SAFETY: both ranks send and receive this face, and do nothing else with it.
+                with(data, &|face| journey.typed(&mut unsafe { export_mut(face) }.unwrap()))
+            },
             &|data, journey| alone(data, journey, false),
             &|data, journey| alone(data, journey, true),
         ];
@@ -210,7 +213,8 @@ impl Bench {
         let routes: [Route<Particle>; 6] = [
             &|data, journey| journey.packed(data),
             &|data, journey| journey.immediate(data),
-            &|data, journey| journey.typed(&mut export_mut(data.into()).unwrap()),
+            // SAFETY: both ranks send and receive these particles, and do nothing else with them.
+            &|data, journey| journey.typed(&mut unsafe { export_mut(data.into()) }.unwrap()),
             &|data, journey| alone(data, journey, false),
             &|data, journey| alone(data, journey, true),
             &|data, journey| journey.typed(data),
@@ -243,7 +247,8 @@ impl Bench {
                 let points = data.as_chunks_mut::<3>().0;
                 journey.immediate(&mut section![mut points[picks[:]]])
             },
-            &|data, journey| journey.typed(&mut ours.over_mut(data, 0, 1).unwrap()),
+            // SAFETY: both ranks send and receive these points, and do nothing else with them.
+            &|data, journey| journey.typed(&mut unsafe { ours.over_mut(data, 0, 1) }.unwrap()),
             &|data, journey| alone(data, journey, false),
             &|data, journey| alone(data, journey, true),
         ];

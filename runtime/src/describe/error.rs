@@ -91,6 +91,26 @@ pub enum Error {
     /// `expected`.
     #[non_exhaustive]
     MessageLength { source: i32, tag: i32, expected: usize, actual: usize },
+    /// The buffers of the collective `call` hold different scalars: one `first`, and another
+    /// `second`. `None` stands for scalars of several types.
+    #[non_exhaustive]
+    CollectiveScalars {
+        call: &'static str,
+        first: Option<&'static str>,
+        second: Option<&'static str>,
+    },
+    /// The reduction `call` cannot combine the ranks' data, for `reason`.
+    #[non_exhaustive]
+    BadReduction { call: &'static str, reason: &'static str },
+    /// In `call`, the `result`, a sum or product, of the ranks' integers at `index` in packed order
+    /// does not fit their type, `scalar`.
+    #[non_exhaustive]
+    CollectiveOverflow {
+        call: &'static str,
+        result: &'static str,
+        index: usize,
+        scalar: &'static str,
+    },
     /// `call`, of MPI or a device's driver, failed with `code`, which it names `name`.
     #[non_exhaustive]
     Foreign { call: &'static str, code: i32, name: &'static str },

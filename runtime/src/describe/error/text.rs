@@ -141,7 +141,11 @@ impl Error {
                 )
             }
             Self::OutOfMemory { bytes } => message!("cannot allocate " {bytes} " bytes"),
-            Self::CountTooLarge { .. } | Self::MessageLength { .. } => {
+            Self::CountTooLarge { .. }
+            | Self::MessageLength { .. }
+            | Self::CollectiveScalars { .. }
+            | Self::BadReduction { .. }
+            | Self::CollectiveOverflow { .. } => {
                 message!("an MPI call is refused")
             }
             Self::NoDevice { .. } | Self::BadBuffer { .. } | Self::DeviceSize { .. } => {

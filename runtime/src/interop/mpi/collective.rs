@@ -1,22 +1,16 @@
 //! Packed collectives.
-//!
-//! MPI cannot be trusted to notice lengths that differ in a collective: it may hang, leave stale
-//! bytes or write past a buffer. So each of these first compares what the ranks asked for.
 
-use mpi::ffi::{self, MPI_Comm};
-use mpi::traits::{AsRaw, Communicator, Equivalence, Root};
-use mpi::{Count, Rank};
+use mpi::traits::{Communicator, Root};
 
-use super::failure::{check_thread, checked, forgiving};
-use super::stage::{self, Outgoing};
-use super::wire::{Wire, byte};
-use crate::pack::stream::Message;
+use super::Reduction;
+use super::agreement::{Call, Pattern};
 use crate::{Error, Pack, Unpack};
 
 /// Collectives with a root, over anything that packs. Every rsmpi [`Root`] has these methods.
 ///
 /// A *share* is one rank's bytes, and a *whole* is every rank's share, in rank order. They may
-/// have any shapes. All ranks must make the matching `_packed` call.
+/// have any shapes and sizes, but all shares hold the same scalars. All ranks must make the matching
+/// `_packed` call.
 ///
 /// ```
 /// use mpi::traits::Communicator;
@@ -37,32 +31,23 @@ use crate::{Error, Pack, Unpack};
 /// ```
 ///
 /// # Errors
-/// These reach every rank, with nothing written: [`Error::BadArgument`] if shares differ or a
-/// whole is not their sum; [`Error::CountTooLarge`] for a share past `i32::MAX` bytes, except in a
-/// broadcast; [`Error::BadArgument`] if the ranks disagree on the root, or for an
-/// intercommunicator; and [`Error::Foreign`] if they call different collectives.
-/// [`Error::InvalidValue`] reaches only the ranks that were to store the value.
+/// These reach every rank, with nothing written: [`Error::BadArgument`] if shares differ in size or
+/// a whole is not their sum, if the ranks disagree on the root, or for an intercommunicator;
+/// [`Error::CollectiveScalars`] if shares differ in their scalars; and [`Error::Foreign`] if the
+/// ranks call different collectives. [`Error::InvalidValue`] reaches only the ranks that were to
+/// store the value.
 pub trait PackedRoot: Root {
     /// Copies the root's `data` to that of every other rank.
     fn broadcast_packed<U: Unpack + ?Sized>(&self, data: &mut U) -> Result<(), Error> {
-        let (call, root) = (Call::new(Pattern::Broadcast, data.packed_size())?, self.root_rank());
-        let is_root = self.as_communicator().rank() == root;
-        let call = call.rooted(root, is_root);
-        let comm = call.agree(self.as_communicator())?;
-        let wire = Wire::bytes(call.share)?;
-        // SAFETY: `agree` found one root and one length, which is that of the bytes at `start`.
-        let broadcast = |start: *mut u8| unsafe {
-            checked("MPI_Bcast", || {
-                ffi::MPI_Bcast(start.cast(), wire.count, wire.datatype(), root, comm)
-            })
-        };
-        if is_root { broadcast(Outgoing::of(data)?.start) } else { stage::fill(data, broadcast) }
+        let call = Call::new(Pattern::Broadcast, self.as_communicator(), data)?;
+        call.rooted(self.root_rank(), None).agree()?.broadcast(data)
     }
 
     /// Gives `share` to the root. The root calls [`gather_packed_root`](Self::gather_packed_root).
     fn gather_packed<P: Pack + ?Sized>(&self, share: &P) -> Result<(), Error> {
-        let call = Call::new(Pattern::Gather, share.packed_size())?.rooted(self.root_rank(), false);
-        call.exchange(self.as_communicator(), share, &mut ())
+        let ranks = self.as_communicator();
+        let call = Call::new(Pattern::Gather, ranks, share)?.rooted(self.root_rank(), Some(false));
+        call.agree()?.exchange(ranks, share, &mut ())
     }
 
     /// On the root, stores its own `share` and the others' in `whole`.
@@ -71,16 +56,17 @@ pub trait PackedRoot: Root {
         share: &P,
         whole: &mut U,
     ) -> Result<(), Error> {
-        let call = Call::new(Pattern::Gather, share.packed_size())?.rooted(self.root_rank(), true);
-        call.whole(whole).exchange(self.as_communicator(), share, whole)
+        let ranks = self.as_communicator();
+        let call = Call::new(Pattern::Gather, ranks, share)?.rooted(self.root_rank(), Some(true));
+        call.whole(whole).agree()?.exchange(ranks, share, whole)
     }
 
     /// Takes `share` from the root. The root calls
     /// [`scatter_packed_root`](Self::scatter_packed_root).
     fn scatter_packed<U: Unpack + ?Sized>(&self, share: &mut U) -> Result<(), Error> {
-        let call =
-            Call::new(Pattern::Scatter, share.packed_size())?.rooted(self.root_rank(), false);
-        call.exchange(self.as_communicator(), &(), share)
+        let ranks = self.as_communicator();
+        let call = Call::new(Pattern::Scatter, ranks, share)?.rooted(self.root_rank(), Some(false));
+        call.agree()?.exchange(ranks, &(), share)
     }
 
     /// On the root, deals out `whole`, and stores its own part in `share`.
@@ -89,8 +75,41 @@ pub trait PackedRoot: Root {
         whole: &P,
         share: &mut U,
     ) -> Result<(), Error> {
-        let call = Call::new(Pattern::Scatter, share.packed_size())?.rooted(self.root_rank(), true);
-        call.whole(whole).exchange(self.as_communicator(), whole, share)
+        let ranks = self.as_communicator();
+        let call = Call::new(Pattern::Scatter, ranks, share)?.rooted(self.root_rank(), Some(true));
+        call.whole(whole).agree()?.exchange(ranks, whole, share)
+    }
+
+    /// Gives `data` to a reduction on the root. The root calls
+    /// [`reduce_packed_root`](Self::reduce_packed_root), or its form in place.
+    ///
+    /// # Errors
+    /// As for [`all_reduce_packed`](PackedCollectives::all_reduce_packed).
+    fn reduce_packed<P: Pack + ?Sized>(&self, data: &P, reduction: Reduction) -> Result<(), Error> {
+        let call = Call::new(Pattern::Reduce(reduction), self.as_communicator(), data)?;
+        call.rooted(self.root_rank(), Some(false)).agree()?.reduce(data, &mut ())
+    }
+
+    /// On the root, combines its own `data` and the others' into `target`, as
+    /// [`all_reduce_packed`](PackedCollectives::all_reduce_packed) does on every rank.
+    fn reduce_packed_root<P: Pack + ?Sized, U: Unpack + ?Sized>(
+        &self,
+        data: &P,
+        target: &mut U,
+        reduction: Reduction,
+    ) -> Result<(), Error> {
+        let call = Call::new(Pattern::Reduce(reduction), self.as_communicator(), data)?;
+        call.rooted(self.root_rank(), Some(true)).whole(target).agree()?.reduce(data, target)
+    }
+
+    /// [`reduce_packed_root`](Self::reduce_packed_root), with the result in place of `data`.
+    fn reduce_packed_root_in_place<U: Unpack + ?Sized>(
+        &self,
+        data: &mut U,
+        reduction: Reduction,
+    ) -> Result<(), Error> {
+        let call = Call::new(Pattern::Reduce(reduction), self.as_communicator(), data)?;
+        call.rooted(self.root_rank(), Some(true)).agree()?.reduce_in_place(data)
     }
 }
 
@@ -118,204 +137,60 @@ pub trait PackedCollectives: Communicator {
         share: &P,
         whole: &mut U,
     ) -> Result<(), Error> {
-        let call = Call::new(Pattern::AllGather, share.packed_size())?.whole(whole);
-        call.exchange(self, share, whole)
+        let call = Call::new(Pattern::AllGather, self, share)?;
+        call.whole(whole).agree()?.exchange(self, share, whole)
     }
 
-    /// Cuts `data` into a share for each rank, and stores in `target` the share from each.
+    /// Cuts `data` into an equal share for each rank, and stores in `target` the share from each.
     fn all_to_all_packed<P: Pack + ?Sized, U: Unpack + ?Sized>(
         &self,
         data: &P,
         target: &mut U,
     ) -> Result<(), Error> {
-        let mut call = Call::new(Pattern::AllToAll, data.packed_size())?;
-        let (size, ranks) = (call.share, self.size() as usize);
-        call.share /= ranks;
-        let message = Message::of(data);
-        if size % ranks != 0
-            || (1..ranks).any(|rank| message.boundary(rank * call.share) != rank * call.share)
-        {
-            call.indivisible = call.indivisible.with(size);
-        }
-        call.whole(data).whole(target).exchange(self, data, target)
+        let call = Call::new(Pattern::AllToAll, self, data)?;
+        call.whole(target).agree()?.exchange(self, data, target)
+    }
+
+    /// Combines the ranks' `data`, scalar by scalar in packed order, into every rank's `target`.
+    /// They may have any shapes, and hold the same number of one type of scalar.
+    ///
+    /// ```
+    /// use mpi::traits::Communicator;
+    /// use stridewise::mpi::{PackedCollectives, Reduction};
+    /// use stridewise::section;
+    ///
+    /// let universe = mpi::initialize().unwrap();
+    /// let world = universe.world();
+    /// let (mut table, mut total) = ([[1, 0], [2, world.rank()]], [0; 2]);
+    /// world.all_reduce_packed(&section![table[..][0]], &mut total, Reduction::Sum)?;
+    /// world.all_reduce_packed_in_place(&mut section![mut table[..][1]], Reduction::Max)?;
+    /// assert_eq!((total[1], table[1][1]), (2 * world.size(), world.size() - 1));
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`PackedRoot`], and these, which also reach every rank with nothing written.
+    /// [`Error::CollectiveOverflow`] if an integer sum or product does not fit its type.
+    /// [`Error::BadReduction`] for scalars of several types, for plain bytes, for a sum or product of
+    /// `bool` or `char`, and for a product of elements that hold pairs, as complex numbers do.
+    fn all_reduce_packed<P: Pack + ?Sized, U: Unpack + ?Sized>(
+        &self,
+        data: &P,
+        target: &mut U,
+        reduction: Reduction,
+    ) -> Result<(), Error> {
+        let call = Call::new(Pattern::AllReduce(reduction), self, data)?;
+        call.whole(target).agree()?.reduce(data, target)
+    }
+
+    /// [`all_reduce_packed`](Self::all_reduce_packed), with the result in place of `data`.
+    fn all_reduce_packed_in_place<U: Unpack + ?Sized>(
+        &self,
+        data: &mut U,
+        reduction: Reduction,
+    ) -> Result<(), Error> {
+        Call::new(Pattern::AllReduce(reduction), self, data)?.agree()?.reduce_in_place(data)
     }
 }
 
 impl<C: Communicator + ?Sized> PackedCollectives for C {}
-
-#[derive(Clone, Copy)]
-enum Pattern {
-    Broadcast,
-    Gather,
-    Scatter,
-    AllGather,
-    AllToAll,
-}
-
-impl Pattern {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Broadcast => "broadcast_packed",
-            Self::Gather => "gather_packed",
-            Self::Scatter => "scatter_packed",
-            Self::AllGather => "all_gather_packed",
-            Self::AllToAll => "all_to_all_packed",
-        }
-    }
-}
-
-/// The greatest of some values, and the greatest of their negations, so that one `MPI_MAX` finds
-/// both ends.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-struct Spread([i64; 2]);
-
-impl Spread {
-    const EMPTY: Self = Self([i64::MIN; 2]);
-
-    fn with(self, value: impl TryInto<i64>) -> Self {
-        let value = value.try_into().unwrap_or(i64::MAX);
-        Self([self.0[0].max(value), self.0[1].max(-value)])
-    }
-
-    /// One of the values that is not `expected`.
-    fn other_than(self, expected: i128) -> Option<i128> {
-        let ends = [i128::from(self.0[0]), -i128::from(self.0[1])];
-        ends.into_iter().find(|&end| end != expected && self.0 != Self::EMPTY.0)
-    }
-}
-
-/// What one rank asks of a collective.
-#[derive(Clone, Copy)]
-struct Call {
-    pattern: Pattern,
-    share: usize,
-    wholes: Spread,
-    /// The size of data that does not divide among the ranks into whole scalars.
-    indivisible: Spread,
-    root: Rank,
-    /// Whether this is the call that the root should make, if there is a root.
-    as_root: Option<bool>,
-}
-
-impl Call {
-    fn new(pattern: Pattern, share: usize) -> Result<Self, Error> {
-        check_thread(pattern.name())?;
-        Ok(Self {
-            pattern,
-            share,
-            wholes: Spread::EMPTY,
-            indivisible: Spread::EMPTY,
-            root: 0,
-            as_root: None,
-        })
-    }
-
-    fn rooted(self, root: Rank, as_root: bool) -> Self {
-        Self { root, as_root: Some(as_root), ..self }
-    }
-
-    fn whole(self, whole: &(impl Pack + ?Sized)) -> Self {
-        Self { wholes: self.wholes.with(whole.packed_size()), ..self }
-    }
-
-    fn refuse(
-        self,
-        argument: &'static str,
-        value: i128,
-        rule: &'static str,
-        limit: impl TryInto<i128>,
-    ) -> Error {
-        let limit = limit.try_into().unwrap_or(i128::MAX);
-        Error::BadArgument { call: self.pattern.name(), argument, entry: None, value, rule, limit }
-    }
-
-    /// Compares this call with those of the other ranks. Either all go on or all are refused.
-    fn agree(self, communicator: &(impl Communicator + ?Sized)) -> Result<MPI_Comm, Error> {
-        if communicator.test_inter() {
-            return Err(self.refuse("the communicator's number of groups", 2, "it must be", 1));
-        }
-        let (comm, rank, none) = (forgiving(communicator), communicator.rank(), Spread::EMPTY);
-        let is_miscast = self.as_root == Some(rank != self.root);
-        let miscast = if is_miscast { none.with(rank) } else { none };
-        let pattern = none.with(self.pattern as u8);
-        let mine = [
-            pattern,
-            none.with(self.root),
-            miscast,
-            none.with(self.share),
-            self.wholes,
-            self.indivisible,
-        ];
-        let mut all = mine;
-        // SAFETY: both arrays are `count` integers.
-        checked("MPI_Allreduce", || unsafe {
-            let (from, to, count) = (mine.as_ptr().cast(), all.as_mut_ptr().cast(), 2 * mine.len());
-            let integer = i64::equivalent_datatype().as_raw();
-            ffi::MPI_Allreduce(from, to, count as Count, integer, ffi::RSMPI_MAX, comm)
-        })?;
-
-        let [patterns, roots, miscast, shares, wholes, indivisible] = all;
-        if patterns.other_than(self.pattern as i128).is_some() {
-            let name = "another rank called a different collective";
-            return Err(Error::Foreign { call: self.pattern.name(), code: -1, name });
-        }
-        if let Some(other) = roots.other_than(self.root.into()) {
-            return Err(self.refuse("another rank's root", other, "this rank's is", self.root));
-        }
-        if let Some(rank) = miscast.other_than(-1) {
-            let rule = "the `_root` form is for the root alone, and the plain form for the others; the root is";
-            return Err(self.refuse("the rank that called the wrong form", rank, rule, self.root));
-        }
-        if let Some(size) = indivisible.other_than(-1) {
-            let rule = "it must divide into equal shares of whole scalars, and the ranks are";
-            return Err(self.refuse("the data's size in bytes", size, rule, communicator.size()));
-        }
-        if let Some(other) = shares.other_than(self.share as i128) {
-            return Err(self.refuse(
-                "another rank's share in bytes",
-                other,
-                "this rank's is",
-                self.share,
-            ));
-        }
-        let whole = self.share.saturating_mul(communicator.size() as usize);
-        if let Some(size) = wholes.other_than(whole as i128) {
-            return Err(self.refuse(
-                "the whole's size in bytes",
-                size,
-                "all the shares come to",
-                whole,
-            ));
-        }
-        Ok(comm)
-    }
-
-    /// Moves shares from `data` to `target`, whose sizes this call describes.
-    fn exchange(
-        self,
-        communicator: &(impl Communicator + ?Sized),
-        data: &(impl Pack + ?Sized),
-        target: &mut (impl Unpack + ?Sized),
-    ) -> Result<(), Error> {
-        let (comm, root, byte) = (self.agree(communicator)?, self.root, byte());
-        let (call, limit) = (self.pattern.name(), Count::MAX as usize);
-        let too_long = Error::CountTooLarge { call, count: self.share, limit };
-        let n = Count::try_from(self.share).or(Err(too_long))?;
-        let bytes = Outgoing::of(data)?;
-        stage::fill(target, |to| {
-            let (from, to) = (bytes.start.cast(), to.cast());
-            // SAFETY: `agree` found `n` bytes in every share and `n` for each rank in every whole,
-            // and that the rank with the whole is the root.
-            checked(call, || unsafe {
-                match self.pattern {
-                    Pattern::Broadcast => unreachable!("it has one buffer"),
-                    Pattern::Gather => ffi::MPI_Gather(from, n, byte, to, n, byte, root, comm),
-                    Pattern::Scatter => ffi::MPI_Scatter(from, n, byte, to, n, byte, root, comm),
-                    Pattern::AllGather => ffi::MPI_Allgather(from, n, byte, to, n, byte, comm),
-                    Pattern::AllToAll => ffi::MPI_Alltoall(from, n, byte, to, n, byte, comm),
-                }
-            })
-        })
-    }
-}

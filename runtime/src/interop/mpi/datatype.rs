@@ -31,7 +31,9 @@ use crate::{Error, Layout, Plan, Scalar};
 /// let universe = mpi::initialize().unwrap();
 /// let diagonal = MpiType::new(&Layout::vector(3, 1, 4, &Layout::U8))?;
 /// let matrix = [1u8, 2, 3, 4, 5, 6, 7, 8, 9];
-/// assert_eq!(universe.world().pack(&diagonal.over(&matrix, 0, 1)?), [1, 5, 9]);
+/// // SAFETY: the buffer is only packed.
+/// let items = unsafe { diagonal.over(&matrix, 0, 1) }?;
+/// assert_eq!(universe.world().pack(&items), [1, 5, 9]);
 /// # Ok::<(), stridewise::Error>(())
 /// ```
 #[derive(Clone)]
@@ -116,7 +118,7 @@ impl Drop for Committed {
 }
 
 /// MPI has no portable half float or `char`, so those go as the integers that store them.
-fn predefined(scalar: Scalar) -> SystemDatatype {
+pub(super) fn predefined(scalar: Scalar) -> SystemDatatype {
     match scalar {
         Scalar::U8 | Scalar::Byte => u8::equivalent_datatype(),
         Scalar::I8 => i8::equivalent_datatype(),
@@ -129,24 +131,36 @@ fn predefined(scalar: Scalar) -> SystemDatatype {
         Scalar::F32 => f32::equivalent_datatype(),
         Scalar::F64 => f64::equivalent_datatype(),
         Scalar::Bool => bool::equivalent_datatype(),
-        Scalar::U128 | Scalar::I128 => unreachable!("they are spelled as two halves"),
+        Scalar::U128 | Scalar::I128 => unreachable!("MPI predefines none"),
     }
 }
 
 /// The datatypes built so far, by their shape's address, so that a shared one is built once.
 #[derive(Default)]
-struct Builder(BTreeMap<*const Shape, UncommittedUserDatatype>);
+struct Builder {
+    shapes: BTreeMap<*const Shape, UncommittedUserDatatype>,
+    wide: Option<UncommittedUserDatatype>,
+}
 
 /// A handle that lasts as long as the [`Builder`] that gave it.
 type Built = UncommittedDatatypeRef<'static>;
 
 impl Builder {
+    fn scalar(&mut self, scalar: Scalar) -> Built {
+        if !matches!(scalar, Scalar::U128 | Scalar::I128) {
+            return predefined(scalar).into();
+        }
+        let wide = self.wide.get_or_insert_with(super::wide::integer);
+        // SAFETY: the builder keeps the handle until all use of it is over.
+        unsafe { Built::from_raw(wide.as_raw()) }
+    }
+
     /// `spelling` as so many back-to-back copies of a datatype, for one of `blocks` blocks.
     fn block(&mut self, spelling: &Spelling, blocks: Count) -> (Count, Built) {
         match *spelling.shape {
             // Open MPI joins blocks that touch, and adds their lengths in an `int`.
             Shape::Run { scalar, len } if len.checked_mul(blocks).is_some() => {
-                (len, predefined(scalar).into())
+                (len, self.scalar(scalar))
             }
             _ => (1, self.build(spelling)),
         }
@@ -154,18 +168,18 @@ impl Builder {
 
     fn build(&mut self, spelling: &Spelling) -> Built {
         let address = Rc::as_ptr(&spelling.shape);
-        if !self.0.contains_key(&address) {
+        if !self.shapes.contains_key(&address) {
             let built = self.construct(&spelling.shape);
-            self.0.insert(address, built);
+            self.shapes.insert(address, built);
         }
         // SAFETY: the map keeps the handle until the builder, and all use of it, is over.
-        unsafe { Built::from_raw(self.0[&address].as_raw()) }
+        unsafe { Built::from_raw(self.shapes[&address].as_raw()) }
     }
 
     fn construct(&mut self, shape: &Shape) -> UncommittedUserDatatype {
         match shape {
             Shape::Run { scalar, len } => {
-                UncommittedUserDatatype::contiguous(*len, &predefined(*scalar))
+                UncommittedUserDatatype::contiguous(*len, &self.scalar(*scalar))
             }
             Shape::Repeat { count, stride, of } => {
                 let (len, of) = self.block(of, *count);

@@ -13,6 +13,22 @@ pub(crate) fn text(error: &Error) -> Option<Message> {
             "the message from rank " {source} " with tag " {tag} " has " {actual}
             " bytes, but what receives it packs to " {expected}
         ),
+        Error::CollectiveScalars { call, first, second } => {
+            let name = |scalar: Option<&str>| match scalar {
+                Some(scalar) => message!("`" [scalar] "`"),
+                None => message!("a mix of types"),
+            };
+            let second = if first == second { message!("another mix") } else { name(second) };
+            message!(
+                [call] ": all ranks must send and receive the same scalars, since none is "
+                "converted, but there is both " [name(first).as_str()] " and " [second.as_str()]
+            )
+        }
+        Error::BadReduction { call, reason } => message!([call] ": " [reason]),
+        Error::CollectiveOverflow { call, result, index, scalar } => message!(
+            [call] ": the " [result] " of the ranks' values at index " {index} " does not fit `"
+            [scalar] "`"
+        ),
         _ => return None,
     })
 }

@@ -22,10 +22,6 @@ pub struct Exported<'a> {
 
 /// Borrowed data and its MPI datatype: a [`Buffer`] and a [`BufferMut`], from [`export_mut`] or
 /// [`MpiType::over_mut`]. Any bytes are valid for the data.
-///
-/// Two mistakes in rsmpi's calls write outside it, as they do outside a slice: receiving too long a
-/// message into contiguous data under Open MPI, and a reduction whose buffers have different
-/// datatypes, since rsmpi applies the send buffer's to both. The `_packed` methods allow neither.
 pub struct ExportedMut<'a> {
     items: Items,
     borrow: PhantomData<&'a mut [u8]>,
@@ -52,14 +48,45 @@ struct Items {
 ///
 /// let universe = mpi::initialize().unwrap();
 /// let image = [[1u8, 2, 3], [4, 5, 6]];
-/// assert_eq!(universe.world().pack(&export(section![image[..][::-1]])?), [3, 2, 1, 6, 5, 4]);
+/// let mirrored = section![image[..][::-1]];
+/// // SAFETY: the buffer is only packed.
+/// let buffer = unsafe { export(mirrored) }?;
+/// assert_eq!(universe.world().pack(&buffer), [3, 2, 1, 6, 5, 4]);
 /// # Ok::<(), stridewise::Error>(())
 /// ```
 ///
 /// # Errors
 /// As for [`MpiType::new`], and [`Error::CountTooLarge`] if the first axis is longer than
 /// `i32::MAX`.
-pub fn export<T: Datatype, const RANK: usize>(
+///
+/// # Safety
+/// rsmpi's calls are safe functions, but neither they nor MPI check their buffers. Every call that
+/// is given the result, or a clone, view or partition of it, must keep to these rules. The `_packed`
+/// methods check them all.
+///
+/// - What is sent holds the same scalars as what receives it, and no more of them. In a collective
+///   it holds just as many, on every rank. Open MPI writes a long message past a contiguous buffer.
+/// - A reduction or scan, including `reduce_local_into`, has a user's operation, and both its buffers
+///   have the same datatype and the count that the call needs. rsmpi applies the send buffer's
+///   datatype to both.
+/// - Where a collective divides a buffer, its [`count`](Collection::count) is a multiple of the
+///   number of ranks. rsmpi drops the remainder.
+/// - A partition has a count and a displacement for each rank, none negative, that stay inside the
+///   buffer's count, and it receives no item twice.
+/// - In a collective, the counts of all the ranks come to no more than `i32::MAX`, since Open MPI
+///   adds them in an `int`. `pack` and `pack_into` make no more than `i32::MAX` bytes.
+///
+/// This would write past `a`, and so is not safe code:
+///
+/// ```compile_fail,E0133
+/// use mpi::{collective::SystemOperation, traits::CommunicatorCollectives};
+///
+/// let universe = mpi::initialize().unwrap();
+/// let mut a = [0.0f64; 4];
+/// let mut reversed = stridewise::mpi::export_mut(stridewise::section![mut a[::-1]]).unwrap();
+/// universe.world().all_reduce_into(&[1.0f64; 4], &mut reversed, SystemOperation::sum());
+/// ```
+pub unsafe fn export<T: Datatype, const RANK: usize>(
     section: Section<'_, T, RANK>,
 ) -> Result<Exported<'_>, Error> {
     let items = if rows_ascend(section) { Items::of(section) } else { Items::copy_of(section) };
@@ -76,12 +103,16 @@ pub fn export<T: Datatype, const RANK: usize>(
 ///
 /// ```compile_fail,E0080
 /// let mut flags = [false; 4];
-/// let _ = stridewise::mpi::export_mut(stridewise::section![mut flags[::2]]);
+/// let section = stridewise::section![mut flags[::2]];
+/// let _ = unsafe { stridewise::mpi::export_mut(section) };
 /// ```
 ///
 /// # Errors
 /// As for `export`.
-pub fn export_mut<T: Datatype, const RANK: usize>(
+///
+/// # Safety
+/// As for `export`.
+pub unsafe fn export_mut<T: Datatype, const RANK: usize>(
     section: SectionMut<'_, T, RANK>,
 ) -> Result<ExportedMut<'_>, Error> {
     const {
@@ -101,7 +132,10 @@ impl MpiType {
     /// # Errors
     /// As for [`Plan::over`](crate::Plan::over), and [`Error::CountTooLarge`] if `count` is past
     /// `i32::MAX`.
-    pub fn over<'a, T: IntoBytes + Immutable>(
+    ///
+    /// # Safety
+    /// As for [`export`].
+    pub unsafe fn over<'a, T: IntoBytes + Immutable>(
         &self,
         buffer: &'a [T],
         origin: usize,
@@ -116,7 +150,10 @@ impl MpiType {
     ///
     /// # Errors
     /// As for `over`, and [`Error::SelfOverlap`] if the items hold any byte twice.
-    pub fn over_mut<'a, T: FromBytes + IntoBytes + Immutable>(
+    ///
+    /// # Safety
+    /// As for [`export`].
+    pub unsafe fn over_mut<'a, T: FromBytes + IntoBytes + Immutable>(
         &self,
         buffer: &'a mut [T],
         origin: usize,
@@ -203,6 +240,7 @@ macro_rules! buffer {
     ($view:ident) => {
         // SAFETY: `count` items of the datatype from `origin` are the packed fields of a borrowed
         // section or its owned copy, or were found inside a borrowed buffer by `Plan::over`.
+        // Whoever made this has promised that no call goes beyond them.
         unsafe impl Buffer for $view<'_> {}
 
         // SAFETY: as for `Buffer`.

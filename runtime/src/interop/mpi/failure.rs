@@ -17,15 +17,19 @@ use mpi::{Tag, Threading};
 use crate::Error;
 
 std::thread_local! {
-    static SPARED: Cell<bool> = const { Cell::new(false) };
+    /// Inside [`checked`], the code of the failure so far, or 0.
+    static SPARED: Cell<Option<c_int>> = const { Cell::new(None) };
 }
 
 /// Runs `work`, which is the MPI function `call` and gives its return code.
 pub(super) fn checked(call: &'static str, work: impl FnOnce() -> c_int) -> Result<(), Error> {
-    let before = SPARED.replace(true);
-    let code = work();
-    SPARED.set(before);
-    if code == 0 { Ok(()) } else { Err(foreign(call, code)) }
+    let before = SPARED.replace(Some(0));
+    let returned = work();
+    // MPICH returns success once a handler has returned, so only the handler sees the code.
+    match (returned, SPARED.replace(before)) {
+        (0, None | Some(0)) => Ok(()),
+        (0, Some(code)) | (code, _) => Err(foreign(call, code)),
+    }
 }
 
 /// Checks that this thread may call MPI now, which must come before any other call.
@@ -89,16 +93,17 @@ fn handler() -> MPI_Errhandler {
 }
 
 unsafe extern "C" fn abort_unless_spared(comm: *mut MPI_Comm, code: *mut c_int) {
-    if !SPARED.get() {
-        // SAFETY: MPI passes a handler its communicator and the code.
-        unsafe {
-            std::eprintln!("fatal MPI error: {}", describe(*code));
-            // MPICH's launcher drops output that it has not forwarded when the abort arrives.
-            std::thread::sleep(core::time::Duration::from_millis(250));
-            ffi::MPI_Abort(*comm, 1);
-        }
-        std::process::abort();
+    // SAFETY: MPI passes a handler its communicator and the code.
+    let (comm, code) = unsafe { (*comm, *code) };
+    if SPARED.get().is_some() {
+        return SPARED.set(Some(code));
     }
+    std::eprintln!("fatal MPI error: {}", describe(code));
+    // MPICH's launcher drops output that it has not forwarded when the abort arrives.
+    std::thread::sleep(core::time::Duration::from_millis(250));
+    // SAFETY: as above.
+    unsafe { ffi::MPI_Abort(comm, 1) };
+    std::process::abort();
 }
 
 #[cold]

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use std::sync::{Mutex, PoisonError};
 
 use super::datatype::Committed;
+use super::library::Library;
 use super::spelling::Spelling;
 use crate::plan::Loop;
 use crate::{Error, Scalar};
@@ -18,8 +19,8 @@ const LISTED_ROWS: usize = 1024;
 /// What a datatype is made from. Its offsets fit an `isize`, and it has some data.
 #[derive(Clone, PartialEq)]
 pub(super) enum Recipe<'a> {
-    /// This many bytes, a gap of one, and one more.
-    Gapped(usize),
+    /// `len` units, a gap of one, and one more.
+    Gapped { unit: Scalar, len: usize },
     /// Loops, innermost first, over runs of `len` units.
     Runs { unit: Scalar, len: usize, loops: Cow<'a, [Loop]> },
 }
@@ -40,6 +41,10 @@ static RECENT: Mutex<Vec<(Recipe<'static>, Arc<Kept>)>> = Mutex::new(Vec::new())
 impl Recipe<'_> {
     /// The datatype, which may have been made for an earlier message.
     pub(super) fn kept(self) -> Result<Arc<Kept>, Error> {
+        // MPICH would list a kept datatype as leaked.
+        if Library::linked() != Library::OpenMpi {
+            return self.make();
+        }
         let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(index) = recent.iter().rposition(|(recipe, _)| *recipe == self) {
             recent[index..].rotate_left(1);
@@ -57,10 +62,9 @@ impl Recipe<'_> {
     pub(super) fn make(&self) -> Result<Arc<Kept>, Error> {
         let run = |unit: Scalar, len| Spelling::run(unit, 1).repeat(len, unit.size() as isize);
         let (spelling, span) = match *self {
-            Self::Gapped(len) => {
-                let last = len as isize + 1;
-                let parts = [(0, run(Scalar::U8, len)), (last, run(Scalar::U8, 1))];
-                (Spelling::placed(parts), 0..last + 1)
+            Self::Gapped { unit, len } => {
+                let [last, end] = [len + 1, len + 2].map(|units| (units * unit.size()) as isize);
+                (Spelling::placed([(0, run(unit, len)), (last, run(unit, 1))]), 0..end)
             }
             Self::Runs { unit, len, ref loops } => {
                 let (mut spelling, mut span) = (run(unit, len), 0..(len * unit.size()) as isize);
@@ -82,7 +86,7 @@ impl Recipe<'_> {
 
     fn into_owned(self) -> Recipe<'static> {
         match self {
-            Self::Gapped(len) => Recipe::Gapped(len),
+            Self::Gapped { unit, len } => Recipe::Gapped { unit, len },
             Self::Runs { unit, len, loops } => {
                 Recipe::Runs { unit, len, loops: loops.into_owned().into() }
             }

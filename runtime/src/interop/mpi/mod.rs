@@ -4,6 +4,7 @@
 //! module's traits, and rsmpi's processes and communicators gain `_packed` methods that take any
 //! [`Pack`](crate::Pack) or [`Unpack`](crate::Unpack). Or [`export`] a section, or make an
 //! [`MpiType`] of a layout, and hand it to rsmpi's own calls, so that MPI does the packing.
+//! Those calls check no lengths, so making a buffer for them is `unsafe`.
 //!
 //! Calls give [`Error::Foreign`](crate::Error::Foreign) while MPI is not running, and on any thread
 //! but the one that initialized it, unless it got [`Threading::Multiple`](mpi::Threading::Multiple).
@@ -25,19 +26,27 @@
 //! # Ok::<(), stridewise::Error>(())
 //! ```
 
+mod agreement;
+mod arithmetic;
 mod collective;
+mod contents;
 mod datatype;
 pub(crate) mod error;
 mod exported;
 mod failure;
 mod kept;
+mod library;
 mod point_to_point;
+mod reduction;
 mod request;
 mod route;
+mod shares;
 mod spelling;
 mod stage;
+mod wide;
 mod wire;
 
+pub use arithmetic::Reduction;
 pub use collective::{PackedCollectives, PackedRoot};
 pub use datatype::MpiType;
 pub use exported::{Exported, ExportedMut, export, export_mut};
@@ -45,16 +54,3 @@ pub use point_to_point::{
     PackedDestination, PackedSource, send_receive_packed, send_receive_packed_with_tags,
 };
 pub use request::PackedRequest;
-
-fn wrong_length(
-    status: mpi::point_to_point::Status,
-    expected: usize,
-    actual: usize,
-) -> crate::Error {
-    crate::Error::MessageLength {
-        source: status.source_rank(),
-        tag: status.tag(),
-        expected,
-        actual,
-    }
-}

@@ -9,16 +9,17 @@ use mpi::request::Scope;
 use mpi::traits::{Destination, Source};
 
 use super::PackedRequest;
+use super::contents::Contents;
 use super::failure::{any_tag, check_receive, check_send, checked, forgiving};
 use super::route::{self, Peer};
 use super::stage::{Outgoing, Stage};
 use super::wire::{self, Wire};
 use crate::pack::stream::Message;
-use crate::{Datatype, Error, Pack, Unpack};
+use crate::{Datatype, Error, Pack, Scalar, Unpack};
 
 /// Sends anything that packs, as one message of its packed bytes. Every rsmpi [`Destination`] has
-/// these methods. Contiguous data is sent in place, and under Open MPI so are most sparse
-/// sections. The rest goes through a buffer that is reused.
+/// these methods. Data of one scalar type travels as that type. Contiguous data is sent in place,
+/// and under Open MPI so are most sparse sections. The rest goes through a buffer that is reused.
 ///
 /// ```
 /// use mpi::traits::Communicator;
@@ -91,7 +92,8 @@ impl<D: Destination + ?Sized> PackedDestination for D {}
 
 /// Receives one message into anything that unpacks. Every rsmpi [`Source`] has these methods.
 ///
-/// A message that is refused is used up, and its destination stays as it was.
+/// A message that is refused is used up, and its destination stays as it was. A receive from
+/// `MPI_PROC_NULL` succeeds, and writes nothing.
 /// [`PackedDestination`] has an example.
 pub trait PackedSource: Source {
     /// Receives a message with any tag into `target`: in place if it would be sent so and any bytes
@@ -140,12 +142,13 @@ pub trait PackedSource: Source {
         tag: Tag,
     ) -> Result<Status, Error> {
         check_receive(tag)?;
-        let (mut stage, status) = Matched::probe(self, tag)?.staged()?;
+        let unit = wire::unit(super::contents::only_scalar(T::LAYOUT));
+        let (mut stage, status) = Matched::probe(self, tag)?.staged(unit)?;
         crate::unpack_extend(records, stage.bytes()).map(|_| status)
     }
 
-    /// Starts to receive a message with any tag, which [`PackedRequest::wait`] checks and stores in
-    /// `target`. As in rsmpi, `target` must be made outside the scope.
+    /// Starts to receive a message with any tag, which is checked and stored in `target` when the
+    /// request completes. As in rsmpi, `target` must be made outside the scope.
     ///
     /// # Errors
     /// [`Error::Foreign`] if MPI fails.
@@ -214,18 +217,22 @@ fn receive<U: Unpack + ?Sized>(
     tag: Tag,
     peer: Peer,
 ) -> Result<Status, Error> {
+    let Contents { size: expected, scalar, is_checked } = Contents::of(target);
     let data = Message::of_mut(target);
-    let place = if data.is_checked() { None } else { route::in_place(&data, peer)? };
+    let place = if is_checked { None } else { route::in_place(&data, scalar, peer)? };
     let message = Matched::probe(source, tag)?;
-    let (expected, actual) = (data.size, message.len);
+    let actual = message.len;
     if let Some((start, wire)) = place.filter(|_| actual == expected) {
         // SAFETY: the wire is the bytes of `target`, which take any values, and is as long as
         // the message. Runs of a `Target` hold no byte twice.
         return unsafe { message.receive(start, &wire) };
     }
-    let (mut stage, status) = message.staged()?;
+    let (mut stage, status) = message.staged(wire::unit(scalar))?;
+    if status.source_rank() == wire::no_process() {
+        return Ok(status);
+    }
     if actual != expected {
-        return Err(super::wrong_length(status, expected, actual));
+        return Err(wire::wrong_length(status, expected, actual));
     }
     target.unpack(stage.bytes()).map(|()| status)
 }
@@ -261,8 +268,8 @@ impl Matched {
         Ok(Status::from_raw(status))
     }
 
-    fn staged(self) -> Result<(Stage, Status), Error> {
-        let (mut stage, wire) = route::landing(self.len)?;
+    fn staged(self, unit: Scalar) -> Result<(Stage, Status), Error> {
+        let (mut stage, wire) = route::landing(unit, self.len)?;
         // SAFETY: the wire lies in the stage's room, and has at least `len` bytes.
         let status = unsafe { self.receive(stage.start(), &wire) }?;
         Ok((stage, status))

@@ -3,21 +3,24 @@
 use alloc::boxed::Box;
 use core::fmt;
 
-use mpi::Tag;
-use mpi::ffi::{self, MPI_Request, MPI_Status};
+use mpi::ffi::{self, MPI_Comm, MPI_Request, MPI_Status};
 use mpi::point_to_point::Status;
 use mpi::request::{Scope, StaticScope};
-use mpi::traits::{Destination, Source};
+use mpi::traits::{AsRaw, Destination, Equivalence, Source};
+use mpi::{Rank, Tag};
 
+use super::contents::Contents;
 use super::failure::{check_receive, check_send, check_thread, checked, foreign, forgiving};
+use super::library::Library;
 use super::stage::{Outgoing, Stage};
 use super::{route, wire};
 use crate::{Error, Pack, Unpack};
 
 /// A nonblocking send or receive, which borrows its data until it is waited for or dropped.
 ///
-/// Dropping one, as `?` or a panic does, waits for a send and cancels a receive, whose destination
-/// then stays as it was. Leaking one aborts at the end of its scope, as with rsmpi's own.
+/// Dropping one, as `?` or a panic does, waits for a send. It cancels a receive that no message has
+/// matched, and completes one that a message has, so that the message is stored. Only `wait` can
+/// return an error; a drop prints it. Leaking one aborts at the end of its scope, as with rsmpi's.
 ///
 /// ```
 /// use mpi::traits::Communicator;
@@ -37,7 +40,7 @@ use crate::{Error, Pack, Unpack};
 /// assert_eq!(line, [1, 1, 2, 2]);
 /// # Ok::<(), stridewise::Error>(())
 /// ```
-#[must_use = "a receive stores nothing until `wait`"]
+#[must_use = "dropping a request waits for a send, and cancels a receive"]
 pub struct PackedRequest<'a, S: Scope<'a> = StaticScope> {
     state: State,
     role: Role<'a>,
@@ -47,7 +50,8 @@ pub struct PackedRequest<'a, S: Scope<'a> = StaticScope> {
 enum State {
     /// MPI may be using the role's bytes.
     Pending(MPI_Request),
-    Complete(MPI_Status, Result<(), Error>),
+    /// A receive has stored or refused its message. This is what nobody has yet been told.
+    Complete(Option<Result<Status, Error>>),
 }
 
 /// Unpacks into a destination whose type has been erased.
@@ -61,8 +65,65 @@ enum Role<'a> {
     Receive {
         stage: Stage,
         expected: usize,
+        /// The most bytes that the wire takes.
+        room: usize,
         store: Store<'a>,
+        _hold: Option<Hold>,
     },
+}
+
+impl Role<'_> {
+    /// The result of an operation that MPI has completed. A receive stores its message.
+    fn finish(&mut self, raw: MPI_Status, outcome: Result<(), Error>) -> Result<Status, Error> {
+        let status = Status::from_raw(raw);
+        let Self::Receive { ref mut stage, expected, room, ref mut store, .. } = *self else {
+            return outcome.map(|()| status);
+        };
+        if outcome.is_ok() && status.source_rank() == wire::no_process() {
+            return Ok(status);
+        }
+        // A library may count only what fitted, and Open MPI then may not even report a failure.
+        let actual = wire::length(&raw);
+        if actual == room {
+            return Err(foreign("MPI_Irecv", ffi::MPI_ERR_TRUNCATE as i32));
+        } else if actual > room || (outcome.is_ok() && actual != expected) {
+            return Err(wire::wrong_length(status, expected, actual));
+        }
+        outcome?;
+        store(stage.bytes()).map(|()| status)
+    }
+}
+
+/// Keeps a communicator from being destroyed, by a receive that is never started.
+///
+/// Open MPI lets go of a failed request's communicator before it looks for the error handler. If
+/// the user has dropped theirs, it then finds none and aborts.
+struct Hold(MPI_Request);
+
+impl Hold {
+    /// `comm` is borrowed, and `source` and `tag` suit a receive on it.
+    fn of(comm: MPI_Comm, source: Rank, tag: Tag) -> Result<Option<Self>, Error> {
+        // SAFETY: they are constants.
+        let (world, mut request) = unsafe { (ffi::RSMPI_COMM_WORLD, ffi::RSMPI_REQUEST_NULL) };
+        if comm == world || Library::linked() != Library::OpenMpi {
+            return Ok(None);
+        }
+        let (nowhere, byte) = (core::ptr::null_mut(), u8::equivalent_datatype().as_raw());
+        // SAFETY: the receive has no bytes, and never runs.
+        checked("MPI_Recv_init", || unsafe {
+            ffi::MPI_Recv_init(nowhere, 0, byte, source, tag, comm, &mut request)
+        })?;
+        Ok(Some(Self(request)))
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        if !mpi::is_finalized() {
+            // SAFETY: the request is inactive, and is freed once.
+            unsafe { ffi::MPI_Request_free(&mut self.0) };
+        }
+    }
 }
 
 impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
@@ -90,11 +151,18 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         tag: Tag,
     ) -> Result<Self, Error> {
         check_receive(tag)?;
-        let expected = target.packed_size();
-        let (mut stage, wire) = route::fenced(expected, expected)?;
+        let Contents { size: expected, scalar, .. } = Contents::of(target);
+        let unit = wire::unit(scalar);
+        let (mut stage, wire) = route::fenced(unit, expected, expected)?;
         let start = stage.start().cast();
         let (rank, comm) = (from.source_rank(), forgiving(from.as_communicator()));
-        let role = Role::Receive { stage, expected, store: Box::new(|bytes| target.unpack(bytes)) };
+        let role = Role::Receive {
+            stage,
+            expected,
+            room: expected + route::SPARE * unit.size(),
+            store: Box::new(|bytes| target.unpack(bytes)),
+            _hold: Hold::of(comm, rank, tag)?,
+        };
         // SAFETY: the wire lies in the stage's room, which the request keeps until it completes.
         Self::start("MPI_Irecv", role, scope, |request| unsafe {
             ffi::MPI_Irecv(start, wire.count, wire.datatype(), rank, tag, comm, request)
@@ -124,65 +192,65 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
             if done == 0 && outcome.is_ok() {
                 return false;
             }
-            self.state = State::Complete(status, outcome);
+            self.state = State::Complete(Some(self.role.finish(status, outcome)));
         }
         true
     }
 
-    /// Waits until the operation is complete. A receive then stores its message.
+    /// Waits until the operation is complete, and a receive has stored its message.
     ///
     /// # Errors
     /// As for [`receive_packed`](super::PackedSource::receive_packed). Where MPI does not say by
     /// how much a message was too long, the error is its own [`Error::Foreign`] for truncation.
     pub fn wait(mut self) -> Result<Status, Error> {
-        // A request stays on its thread, so this fails only once MPI is finalized.
-        check_thread("MPI_Wait")?;
-        let (status, outcome) = self.complete();
-        if let Role::Receive { stage, expected, store } = &mut self.role {
-            let (expected, actual) = (*expected, wire::length(&status));
-            // A library may count only what fitted, and Open MPI then may not even report a failure.
-            let room = expected + route::SPARE;
-            if actual == room {
-                return Err(foreign("MPI_Irecv", ffi::MPI_ERR_TRUNCATE as i32));
-            } else if actual > room || (outcome.is_ok() && actual != expected) {
-                return Err(super::wrong_length(Status::from_raw(status), expected, actual));
-            }
-            outcome?;
-            store(stage.bytes())?;
-        }
-        outcome.map(|()| Status::from_raw(status))
-    }
-
-    fn complete(&mut self) -> (MPI_Status, Result<(), Error>) {
-        let (status, outcome) = match &mut self.state {
-            State::Complete(status, outcome) => (*status, *outcome),
+        let result = match &mut self.state {
+            State::Complete(result) => result.take().expect("only this takes it"),
             State::Pending(request) => {
-                let mut status = wire::blank_status();
-                // SAFETY: the request is pending.
-                let outcome =
-                    checked("MPI_Wait", || unsafe { ffi::MPI_Wait(request, &mut status) });
-                (status, outcome)
+                // A request stays on its thread, so this fails only once MPI is finalized.
+                check_thread("MPI_Wait")?;
+                let (status, outcome) = complete(request);
+                self.role.finish(status, outcome)
             }
         };
-        self.state = State::Complete(status, outcome);
-        (status, outcome)
+        self.state = State::Complete(None);
+        result
     }
+
+    /// Ends a request that nobody waits for, and gives the error that nobody has been told of.
+    fn abandon(&mut self) -> Option<Error> {
+        let request = match &mut self.state {
+            State::Complete(result) => return result.take()?.err(),
+            // Once finalized, MPI touches no buffer again.
+            State::Pending(_) if mpi::is_finalized() => return None,
+            State::Pending(request) => request,
+        };
+        if let Role::Receive { .. } = self.role {
+            // SAFETY: the request is pending. If this fails, the wait ends with its message.
+            let _ = checked("MPI_Cancel", || unsafe { ffi::MPI_Cancel(request) });
+        }
+        let ((status, outcome), mut cancelled) = (complete(request), 0);
+        // SAFETY: both pointers are to live values.
+        unsafe { ffi::MPI_Test_cancelled(&status, &mut cancelled) };
+        if cancelled == 0 { self.role.finish(status, outcome).err() } else { None }
+    }
+}
+
+/// Waits for `request`, which is pending while MPI is running.
+fn complete(request: &mut MPI_Request) -> (MPI_Status, Result<(), Error>) {
+    let mut status = wire::blank_status();
+    // SAFETY: the request is pending.
+    let outcome = checked("MPI_Wait", || unsafe { ffi::MPI_Wait(request, &mut status) });
+    (status, outcome)
 }
 
 impl<'a, S: Scope<'a>> Drop for PackedRequest<'a, S> {
     fn drop(&mut self) {
-        // Once finalized, MPI touches no buffer again.
-        if let State::Pending(request) = &mut self.state
-            && !mpi::is_finalized()
-        {
-            if let Role::Receive { .. } = self.role {
-                // SAFETY: the request is pending. If this fails, the wait ends with its message.
-                let _ = checked("MPI_Cancel", || unsafe { ffi::MPI_Cancel(request) });
-            }
-            let _ = self.complete();
-        }
+        let error = self.abandon();
         // SAFETY: `start` registered the request, and MPI is done with it.
         unsafe { self.scope.unregister() };
+        if let Some(error) = error {
+            std::eprintln!("a request that was dropped without `wait` failed: {error}");
+        }
     }
 }
 

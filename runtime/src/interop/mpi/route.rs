@@ -6,11 +6,11 @@
 //! faster when given packed bytes.
 
 use core::ops::RangeInclusive;
-use std::sync::OnceLock;
 
 use super::kept::Recipe;
+use super::library::Library;
 use super::stage::Stage;
-use super::wire::Wire;
+use super::wire::{self, Wire};
 use crate::kernel::CACHE_LINE;
 use crate::pack::stream::Message;
 use crate::plan::Loop;
@@ -33,23 +33,22 @@ pub(super) enum Peer {
     Busy,
 }
 
-fn is_open_mpi() -> bool {
-    static ANSWER: OnceLock<bool> = OnceLock::new();
-    let ask = || mpi::environment::library_version().is_ok_and(|name| name.starts_with("Open MPI"));
-    *ANSWER.get_or_init(ask)
-}
-
-/// The address and the wire of exactly the bytes of `message`, unless it should be packed.
-pub(super) fn in_place(message: &Message, peer: Peer) -> Result<Option<(*mut u8, Wire)>, Error> {
+/// The address and the wire of exactly the bytes of `message`, unless it should be packed. `scalar`
+/// is the type of all its scalars, if they have one.
+pub(super) fn in_place(
+    message: &Message,
+    scalar: Option<Scalar>,
+    peer: Peer,
+) -> Result<Option<(*mut u8, Wire)>, Error> {
     let walked = match peer {
         Peer::Idle => LEAST_WALKED..=i32::MAX as usize,
         Peer::Busy => LEAST_WALKED..=*BUFFERED.end(),
     };
     let choose = |start: *mut u8, len: usize, loops: &[Loop]| {
         let wire = if loops.is_empty() {
-            Wire::bytes(len)
-        } else if walked.contains(&message.size) && is_open_mpi() {
-            let unit = sparse_unit(start.addr(), len, loops)?;
+            Wire::dense(wire::unit(scalar), len)
+        } else if walked.contains(&message.size) && Library::linked() == Library::OpenMpi {
+            let unit = sparse_unit(start.addr(), len, loops, scalar)?;
             Recipe::Runs { unit, len: len / unit.size(), loops: loops.into() }.kept().map(Wire::of)
         } else {
             return None;
@@ -59,8 +58,14 @@ pub(super) fn in_place(message: &Message, peer: Peer) -> Result<Option<(*mut u8,
     message.with_runs(choose).flatten().transpose()
 }
 
-/// The scalar in which Open MPI moves these runs best, if it does so about as fast as we would.
-fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
+/// The scalar in which Open MPI is to move these runs, if it does so about as fast as we would.
+/// That is the data's own, and for mixed data whichever it moves best.
+fn sparse_unit(
+    address: usize,
+    len: usize,
+    loops: &[Loop],
+    scalar: Option<Scalar>,
+) -> Option<Scalar> {
     let strides = loops.iter().map(|each| each.stride.unsigned_abs());
     // Runs a line apart share no vector load, and their time goes in waiting for memory.
     if strides.clone().any(|stride| stride < CACHE_LINE) {
@@ -68,36 +73,44 @@ fn sparse_unit(address: usize, len: usize, loops: &[Loop]) -> Option<Scalar> {
     }
     // It copies 2, 4 or 8 bytes in one move, but takes wider scalars inline only where they align.
     let alignment = strides.fold(address | len, |bits, stride| bits | stride).trailing_zeros();
-    match len {
-        2 | 4 | 8 => Some(Scalar::U8),
-        _ if alignment >= 3 && len <= 8 * INLINE_UNITS => Some(Scalar::U64),
-        _ if alignment >= 2 && len <= 4 * INLINE_UNITS => Some(Scalar::U32),
-        CACHE_LINE.. => Some(Scalar::U8),
-        _ => None,
-    }
+    let best = match len {
+        2 | 4 | 8 => Scalar::U8,
+        _ if alignment >= 3 && len <= 8 * INLINE_UNITS => Scalar::U64,
+        _ if alignment >= 2 && len <= 4 * INLINE_UNITS => Scalar::U32,
+        CACHE_LINE.. => Scalar::U8,
+        _ => return None,
+    };
+    let unit = if scalar.is_some() { wire::unit(scalar) } else { best };
+    // It moves a short run of narrower scalars one at a time, which is slower than packing.
+    (unit.size() == best.size() || unit.size() == len || len > CACHE_LINE).then_some(unit)
 }
 
-/// A stage for a message that is known to have `len` bytes, and a wire that fits its room.
-pub(super) fn landing(len: usize) -> Result<(Stage, Wire), Error> {
-    if BUFFERED.contains(&len) && is_open_mpi() {
-        fenced(len, *BUFFERED.end())
+/// A stage for a message that is known to have `len` bytes, and a wire that fits its room. The wire
+/// is of `unit`s if the message can be.
+pub(super) fn landing(unit: Scalar, len: usize) -> Result<(Stage, Wire), Error> {
+    let unit = if len.is_multiple_of(unit.size()) { unit } else { Scalar::U8 };
+    if BUFFERED.contains(&len) && Library::linked() == Library::OpenMpi {
+        fenced(unit, len, *BUFFERED.end())
     } else {
-        Ok((Stage::new(len), Wire::bytes(len)?))
+        Ok((Stage::new(len), Wire::dense(unit, len)?))
     }
 }
 
-/// The bytes that a [`fenced`] wire can take beyond the most asked for.
+/// The units that a [`fenced`] wire can take beyond the most asked for.
 pub(super) const SPARE: usize = 2;
 
 /// A stage of `len` bytes, with room behind them for a message of `most`, and a wire that keeps a
-/// message of any length inside that room.
+/// message of any length inside that room. Both lengths are whole `unit`s.
 ///
 /// Open MPI copies the whole of a long message into a contiguous buffer that is too short for it,
-/// past the end, and only then reports truncation. It respects a datatype with a gap.
-pub(super) fn fenced(len: usize, most: usize) -> Result<(Stage, Wire), Error> {
-    let stage = Stage::with_room(len, most.saturating_add(SPARE + 1));
-    let recipe = Recipe::Gapped(most + SPARE - 1);
-    // MPICH would list a kept datatype as leaked.
-    let datatype = if is_open_mpi() { recipe.kept() } else { recipe.make() };
-    Ok((stage, Wire::of(datatype?)))
+/// past the end, and only then reports truncation. It respects a datatype with a gap. MPICH needs
+/// none, and with one could not give the length of a message that ends inside a unit.
+pub(super) fn fenced(unit: Scalar, len: usize, most: usize) -> Result<(Stage, Wire), Error> {
+    let stage = Stage::with_room(len, most.saturating_add((SPARE + 1) * unit.size()));
+    let wire = if Library::linked() == Library::Mpich {
+        Wire::dense(unit, most + SPARE * unit.size())?
+    } else {
+        Wire::of(Recipe::Gapped { unit, len: most / unit.size() + SPARE - 1 }.kept()?)
+    };
+    Ok((stage, wire))
 }

@@ -124,7 +124,6 @@ impl Speller {
     /// `layout` has data.
     fn layout(&mut self, layout: &Layout<'_>) -> Spelling {
         match layout.kind() {
-            Kind::Scalar(Scalar::U128 | Scalar::I128) => Spelling::run(Scalar::U64, 2),
             Kind::Scalar(scalar) => Spelling::run(scalar, 1),
             Kind::Resized { of, .. } => self.block(1, of),
             Kind::Contiguous { count, of } => self.block(count, of),

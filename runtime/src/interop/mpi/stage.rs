@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 
+use super::contents::Contents;
 use super::route::{self, Peer};
-use super::wire::Wire;
+use super::wire::{self, Wire};
 use crate::kernel::CACHE_LINE;
 use crate::pack::stream::Message;
 use crate::{Error, Pack, Unpack};
@@ -107,9 +108,10 @@ impl<'a> Outgoing<'a> {
 
     /// The bytes of `data` for one other rank, and how they lie.
     pub(super) fn routed<P: Pack + ?Sized>(data: &'a P, peer: Peer) -> Result<(Self, Wire), Error> {
-        Ok(match route::in_place(&Message::of(data), peer)? {
+        let Contents { size, scalar, .. } = Contents::of(data);
+        Ok(match route::in_place(&Message::of(data), scalar, peer)? {
             Some((start, wire)) => (Self::at(start), wire),
-            None => (Self::staged(data)?, Wire::bytes(data.packed_size())?),
+            None => (Self::staged(data)?, Wire::dense(wire::unit(scalar), size)?),
         })
     }
 
@@ -117,22 +119,25 @@ impl<'a> Outgoing<'a> {
         Self { start, _stage: None, borrow: PhantomData }
     }
 
-    fn staged<P: Pack + ?Sized>(data: &P) -> Result<Self, Error> {
+    /// A copy of the packed bytes, which is aligned for any scalar and does not borrow `data`.
+    pub(super) fn staged<P: Pack + ?Sized>(data: &P) -> Result<Self, Error> {
         let mut stage = Stage::new(crate::describe::byte_size(1, data.packed_size())?);
         data.pack(stage.bytes())?;
         Ok(Self { start: stage.start(), _stage: Some(stage), borrow: PhantomData })
     }
 }
 
-/// Stores in `target` the bytes that `receive` writes, in place if no check can refuse them.
+/// Stores in `target` the bytes that `receive` writes, in place if no check can refuse them and
+/// `suits` passes their address.
 ///
 /// `receive` gets room for `packed_size` bytes, and must already know that just so many will come.
 pub(super) fn fill<U: Unpack + ?Sized, R>(
     target: &mut U,
+    suits: impl FnOnce(*mut u8) -> bool,
     receive: impl FnOnce(*mut u8) -> Result<R, Error>,
 ) -> Result<R, Error> {
     let message = Message::of_mut(target);
-    if let Some(start) = message.contiguous().filter(|_| !message.is_checked()) {
+    if let Some(start) = message.contiguous().filter(|&at| !message.is_checked() && suits(at)) {
         return receive(start);
     }
     let mut stage = Stage::new(message.size);

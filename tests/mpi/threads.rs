@@ -36,12 +36,15 @@ fn calls_after_finalizing_are_refused() {
     in_jobs(&[1], || {
         let universe = mpi::initialize().unwrap();
         let world = universe.world();
-        let (me, mut byte) = (world.this_process(), 0u8);
+        let (me, mut byte, mut other) = (world.this_process(), 0u8, 0u8);
         scope(|scope| {
             let mut receive = me.immediate_receive_packed(scope, &mut byte).unwrap();
             let mut send = me.immediate_send_packed(scope, &1u8).unwrap();
             while !(receive.test() & send.test()) {}
+            let mut late = me.immediate_receive_packed(scope, &mut other).unwrap();
+            me.send_packed(&2u8).unwrap();
             drop(universe);
+            assert!(late.test() && late.wait().unwrap_err().to_string().contains("finalized"));
             receive.wait().unwrap();
         });
         assert_eq!(byte, 1, "a message that came in time is kept");

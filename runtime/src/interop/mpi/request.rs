@@ -184,16 +184,21 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
 
     /// Whether [`wait`](Self::wait) would return at once. Asking also lets MPI make progress.
     pub fn test(&mut self) -> bool {
-        if let State::Pending(request) = &mut self.state {
-            let (mut done, mut status) = (0, wire::blank_status());
-            // SAFETY: the request is pending.
-            let test = || unsafe { ffi::MPI_Test(request, &mut done, &mut status) };
-            let outcome = check_thread("MPI_Test").and_then(|()| checked("MPI_Test", test));
-            if done == 0 && outcome.is_ok() {
-                return false;
+        let State::Pending(request) = &mut self.state else { return true };
+        let result = match check_thread("MPI_Test") {
+            Ok(()) => {
+                let (mut done, mut status) = (0, wire::blank_status());
+                // SAFETY: the request is pending.
+                let test = || unsafe { ffi::MPI_Test(request, &mut done, &mut status) };
+                let outcome = checked("MPI_Test", test);
+                if done == 0 && outcome.is_ok() {
+                    return false;
+                }
+                self.role.finish(status, outcome)
             }
-            self.state = State::Complete(Some(self.role.finish(status, outcome)));
-        }
+            Err(finalized) => Err(finalized),
+        };
+        self.state = State::Complete(Some(result));
         true
     }
 

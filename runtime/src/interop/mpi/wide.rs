@@ -11,12 +11,17 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Equivalence, FromRaw};
 
 use super::failure::{checked, forgiving};
+use super::library::Library;
 
 /// `check_thread` has passed.
 pub(super) fn integer() -> UncommittedUserDatatype {
     static CLASS: OnceLock<Option<u32>> = OnceLock::new();
-    let classes = [ffi::MPI_TYPECLASS_INTEGER, ffi::MPI_TYPECLASS_REAL];
-    let choose = || classes.into_iter().find(|&class| fortran(class).is_some_and(is_faithful));
+    // Open MPI has no such integer, and asking for it would run a user's error handler.
+    let classes = match Library::linked() {
+        Library::OpenMpi => &[ffi::MPI_TYPECLASS_REAL][..],
+        _ => &[ffi::MPI_TYPECLASS_INTEGER, ffi::MPI_TYPECLASS_REAL],
+    };
+    let choose = || classes.iter().copied().find(|&class| fortran(class).is_some_and(is_faithful));
     let halves = || UncommittedUserDatatype::contiguous(2, &u64::equivalent_datatype());
     CLASS.get_or_init(choose).and_then(fortran).unwrap_or_else(halves)
 }

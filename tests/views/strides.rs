@@ -63,6 +63,23 @@ fn huge_interleaved_strides_are_decided_without_visiting_the_elements() {
 }
 
 #[test]
+fn strides_too_tangled_to_check_are_refused_at_the_limit() {
+    // In Conway and Guy's set no two subsets have one sum, and no stride outreaches the rest.
+    fn tangled<const RANK: usize>() -> Result<usize, Error> {
+        let mut terms = vec![0, 1];
+        for n in 1..RANK {
+            terms.push(2 * terms[n] - terms[n - (2.0 * n as f64).sqrt().round() as usize]);
+        }
+        let strides = std::array::from_fn(|axis| terms[RANK] - terms[axis]);
+        SectionMut::with_strides(&mut [(); usize::MAX], 0, [2; RANK], strides).map(|all| all.len())
+    }
+    assert_eq!(tangled::<12>(), Ok(1 << 12));
+    for refused in [tangled::<20>(), tangled::<48>()] {
+        assert!(matches!(refused, Err(Error::BadArgument { limit: 262_144, .. })), "{refused:?}");
+    }
+}
+
+#[test]
 fn one_element_past_either_end_is_refused() {
     fn check<const RANK: usize>(rng: &mut Rng) {
         let Model { len, origin, shape, strides } = Model::<RANK>::random(rng);

@@ -131,8 +131,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     /// Strides may be negative, and may interleave the axes.
     ///
     /// # Errors
-    /// As for [`Section::with_strides`], and [`Error::SelfOverlap`] exactly when two indices would
-    /// name one element.
+    /// As for [`Section::with_strides`], and [`Error::SelfOverlap`] if two indices would name one
+    /// element. Three or more interleaved axes take a search, which gives [`Error::BadArgument`] if
+    /// it has no answer after 262,144 steps.
     ///
     /// ```
     /// use stridewise::SectionMut;
@@ -151,7 +152,7 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
         strides: [isize; RANK],
     ) -> Result<Self, Error> {
         let descriptor = strided(data, origin, shape, strides)?;
-        if let Some(above_lowest) = repeated_position(shape, strides) {
+        if let Some(above_lowest) = repeated_position(shape, strides)? {
             let offset = descriptor.span().start + above_lowest * size_of::<T>();
             return Err(Error::SelfOverlap { offset: offset as isize });
         }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod derive;
+mod grouping;
 #[cfg(feature = "printf")]
 mod printf;
 mod section;

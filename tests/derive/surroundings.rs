@@ -60,6 +60,37 @@ fn a_type_may_come_from_a_macro() {
     assert_eq!(Pairs([1_u16, 2], [3, 4]).pack_to_vec(), bytes![1_u16, 2_u16, 3_u8, 4_u8]);
 }
 
+#[test]
+fn an_expression_from_macro_rules_keeps_its_grouping() {
+    #[derive(Datatype)]
+    struct Row<T, const N: usize>([T; N]);
+    macro_rules! array {
+        ($element:ty, $len:expr) => {
+            [$element; $len]
+        };
+    }
+    macro_rules! size_with {
+        ($n:expr) => {{
+            #[derive(Datatype)]
+            struct Wide<T>
+            where
+                [T; 12 / $n]: Sized,
+            {
+                plain: [T; $n],
+                doubled: [T; $n * 2],
+                block: Row<T, { $n * 2 }>,
+                inner: array!(T, 10 - $n),
+            }
+            Wide::<u8>::LAYOUT.size()
+        }};
+    }
+    const ONE: usize = 1;
+    const TWO: usize = 2;
+    let sizes = [size_with!(1 + 2), size_with!(ONE + TWO), size_with!(3), size_with!(7 >> 1)];
+    assert_eq!(sizes, [3 + 6 + 6 + 7; 4]);
+    assert_eq!(size_with!(3_u8 as usize), 22);
+}
+
 /// A crate path that offers the real trait, and nothing behind it.
 mod facade {
     pub use stridewise::{Datatype, Layout};

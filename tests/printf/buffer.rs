@@ -1,5 +1,7 @@
 //! The buffer as stored data.
 
+use std::io::ErrorKind::InvalidData;
+
 use stridewise::Error;
 use stridewise::printf::{Log, formats, printf};
 
@@ -59,6 +61,13 @@ fn slots_are_sections_in_which_neighbours_are_adjacent() {
 }
 
 #[test]
+fn a_cleared_log_shows_nothing_of_its_past() {
+    let mut log = sample();
+    log.clear();
+    assert_eq!(log.words(), Log::new(&[PAIR, WORD], [1, 2], 2).unwrap().words());
+}
+
+#[test]
 fn every_word_of_the_header_is_checked() {
     for spoilt in (0..16).filter(|&word| word != 9) {
         let mut log = sample();
@@ -75,7 +84,7 @@ fn corruption_is_reported_with_its_word_and_work_item() {
         (
             1,
             2,
-            "word 1 of the printf buffer, in the header, is 2, but this library reads version 1",
+            "word 1 of the printf buffer, in the header, is 2, but a log of these formats has version 1",
         ),
         (19, 3, "item 1, is 3, but the mark of a counted record is from 1 to 2"),
         (17, u64::MAX, "word 25 of the printf buffer, from work item 1, is 0"),
@@ -114,9 +123,9 @@ fn a_mutated_buffer_gives_bounded_text_or_an_error() {
         assert_eq!(log.dropped() > 0, over || log.words()[9] > 0);
 
         let mut bytes = Vec::new();
-        let result = log.write_to(&mut bytes);
-        assert!(bytes.len() <= if result.is_ok() { 4 * 65536 } else { 0 });
-        refused += usize::from(result.is_err());
+        let is_refused = log.write_to(&mut bytes).is_err_and(|error| error.kind() == InvalidData);
+        assert!(bytes.len() <= if is_refused { 0 } else { 4 * 65536 });
+        refused += usize::from(is_refused);
     }
     assert!((500..2500).contains(&refused), "{refused}");
 }

@@ -1,7 +1,7 @@
 //! Which directives are accepted, and what the corpus leaves out of their output.
 
 use stridewise::Error;
-use stridewise::printf::{Argument, Format};
+use stridewise::printf::{Argument, Format, Log, formats, printf};
 
 use crate::{bytes, one_record, refusal, text};
 
@@ -13,13 +13,50 @@ fn printed(format: &str, arguments: &[&dyn Argument]) -> String {
 fn any_integer_serves_any_integer_directive() {
     assert_eq!(printed("%d %u %hhd", &[&u64::MAX, &-1_i8, &384]), "-1 4294967295 -128");
     assert_eq!(printed("%lx %lx", &[&-1_i16, &u16::MAX]), "ffffffffffffffff ffff");
-    assert_eq!(printed("%lld %d %c", &[&(1_i128 << 64 | 5), &true, &'x']), "5 1 x");
+    assert_eq!(printed("%lld %d %c", &[&5_i128, &true, &'x']), "5 1 x");
     let big = 1_i64 << 40;
     assert_eq!(printed("%jd %zd %td", &[&big, &big, &big]), format!("{big} {big} {big}"));
 }
 
 #[test]
-fn characters_and_strings_are_bytes() {
+fn an_integer_is_cut_only_if_its_directive_asks() {
+    let (wide, low) = (3_000_000_000_usize, -5_000_000_000_i64);
+    assert_eq!(printed("%d %i %d", &[&wide, &low, &u32::MAX]), "3000000000 -5000000000 4294967295");
+    assert_eq!(printed("%u %x", &[&(1_u64 << 40), &low]), format!("{} {low:x}", 1_u64 << 40));
+    assert_eq!(printed("%u %o", &[&u64::MAX, &-1_i64]), format!("{0} {0:o}", u64::MAX));
+    assert_eq!(
+        printed("%x %x %x", &[&-1_i8, &-1_i32, &-1_i128]),
+        "ffffffff ffffffff ffffffffffffffff"
+    );
+    assert_eq!(printed("%hd %hhx %v2hld", &[&wide, &u128::MAX, &[1_i64 << 32, 1]]), "24064 ff 0,1");
+
+    formats! { const BOTH = "%x %x %d"; }
+    let mut log = Log::new(&[BOTH], [1], 1).unwrap();
+    printf!(log.items().next().unwrap(), BOTH, -2, -2_i64, wide);
+    assert_eq!(text(&log), "fffffffe fffffffffffffffe 3000000000");
+}
+
+#[test]
+fn an_integer_that_no_slot_holds_is_refused() {
+    let format = Format::parse("wide", "%d %llu", &[]).unwrap();
+    let mut log = Log::new(&[format], [1], 1).unwrap();
+    let mut item = log.items().next().unwrap();
+    let (least, most) = (i128::from(i64::MIN), u128::from(u64::MAX));
+    for arguments in [[&(least - 1) as &dyn Argument, &0], [&0, &(most + 1)]] {
+        let refused = item.record(&format, &arguments);
+        assert!(matches!(refused, Err(Error::BadArgument { value: 65, limit: 64, .. })));
+    }
+    item.record(&format, &[&least, &(most as i128)]).unwrap();
+    assert_eq!(text(&log), format!("{least} {most}"));
+}
+
+#[test]
+fn a_char_is_printed_whole() {
+    assert_eq!(printed("%c%c%5c%c|%x", &[&'a', &'é', &'€', &'😀', &'€']), "aé  €😀|20ac");
+}
+
+#[test]
+fn integers_as_characters_and_strings_are_bytes() {
     assert_eq!(bytes(&one_record("%c%3c%-2c|", &[], &[&0xe9, &-1, &0x100])), b"\xe9  \xff\0 |");
     assert_eq!(bytes(&one_record("%4.2s", &["héllo"], &[&"héllo"])), b"  h\xc3");
 }
@@ -35,6 +72,10 @@ fn decimals_are_rounded_from_the_exact_value() {
 fn pointers_print_in_hex() {
     let (some, null) = (std::ptr::without_provenance::<u8>(0xbeef), std::ptr::null_mut::<u8>());
     assert_eq!(printed("%p|%8p|%-6p|", &[&some, &some, &null]), "0xbeef|  0xbeef|(nil) |");
+    assert_eq!(
+        printed("%+p|% p|%+010p|%+p", &[&some, &some, &some, &null]),
+        "+0xbeef| 0xbeef|+0x000beef|(nil)"
+    );
 }
 
 #[test]
@@ -57,7 +98,7 @@ fn the_widest_fields_work_and_wider_ones_are_refused() {
         let text = printed(&format!("%#.65535{conversion}"), &[&value]);
         assert_eq!(text.len(), len, "{conversion}");
     }
-    for star in [65536, -65536, i32::MAX, i32::MIN] {
+    for star in [65536, -65536, (1 << 32) + 3, i64::MAX, i64::MIN] {
         let error = refusal(&one_record("before %*d", &[], &[&star, &1]));
         assert!(matches!(error, Error::BadLog { value, limit: 65535, .. } if value == star.into()));
     }

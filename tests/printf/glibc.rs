@@ -52,6 +52,16 @@ fn integers_match() {
     }
 }
 
+#[test]
+fn pointers_match() {
+    let mut random = Rng::with_seed(5);
+    for _ in 0..CASES / 4 {
+        let format = directive(&mut random, "-+ #0", "p");
+        let address = std::ptr::without_provenance::<u8>(random.usize(..) >> random.u32(..64));
+        compare!(&format, random.i32(-25..25), random.i32(-9..25), address);
+    }
+}
+
 /// Values that are hard to print: subnormals, ties, and the neighbours of ties.
 fn float(random: &mut Rng, digits: i32) -> f64 {
     let value = match random.u8(..7) {

@@ -104,6 +104,28 @@ fn records_from_outside_the_range_are_counted_as_dropped() {
 }
 
 #[test]
+fn the_count_from_outside_the_range_passes_32_bits() {
+    let mut log = Log::new(FORMATS, [1, 2], 1).unwrap();
+    log.words_mut()[9] = (1 << 32) - 4;
+    DEVICE.run("places", &mut log, &[3, 2], &[0]);
+    assert_eq!(log.dropped(), 1 << 32);
+}
+
+#[test]
+fn a_kernel_cuts_an_integer_only_if_its_directive_asks() {
+    formats! { const WIDE = "%d %x %x %x %u %hd %c"; }
+    let mut log = Log::new(&[WIDE], [1], 1).unwrap();
+    let kernel = "kernel void wide(global ulong *out, global const ulong *in) {
+        int n = -2;
+        printf_WIDE(out, in[0], n++, (char)-1, (long)-1, ULONG_MAX, in[0], 0x141);
+    }";
+    let device = Device::build(&(log.declarations().unwrap() + kernel), "-Werror").unwrap();
+    device.run("wide", &mut log, &[1], &[3_000_000_000]);
+    let expected = "3000000000 fffffffe ffffffff ffffffffffffffff 18446744073709551615 24064 A";
+    assert_eq!(text(&log), expected);
+}
+
+#[test]
 fn a_kernel_leaves_the_same_words_as_the_host() {
     let mut host = Log::new(FORMATS, [256], 3).unwrap();
     for (id, mut item) in (0..).zip(host.items()) {
@@ -169,7 +191,7 @@ fn a_kernel_writes_nothing_to_a_buffer_that_is_not_a_log() {
 #[test]
 fn a_kernel_writes_nothing_to_a_log_of_another_version() {
     let mut log = Log::new(FORMATS, [2], 3).unwrap();
-    log.words_mut()[1] = 2;
+    log.words_mut()[1] = 3;
     let before = log.words().to_vec();
     DEVICE.run("steps", &mut log, &[2], &[0]);
     assert_eq!(log.words(), before);

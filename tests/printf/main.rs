@@ -12,13 +12,16 @@ mod glibc;
 #[cfg(feature = "opencl")]
 mod kernels;
 mod recording;
+mod stored;
 
 use stridewise::Error;
-use stridewise::printf::{Argument, Format, Log};
+use stridewise::printf::{Argument, Dropped, Format, Log};
 
+/// What `log` writes, having seen that it reports just the records that it dropped.
 fn bytes<const RANK: usize>(log: &Log<RANK>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    log.write_to(&mut bytes).unwrap();
+    let reported = log.write_to(&mut bytes).err().map(|error| error.downcast::<Dropped>().unwrap());
+    assert_eq!(reported.map(|dropped| dropped.records), Some(log.dropped()).filter(|&n| n > 0));
     bytes
 }
 

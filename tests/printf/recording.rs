@@ -47,6 +47,31 @@ fn whole_records_are_dropped_and_counted() {
 }
 
 #[test]
+fn dropped_records_are_an_error_after_the_kept_text() {
+    let (log, mut kept) = (steps(2, 1), Vec::new());
+    let error = log.write_to(&mut kept).unwrap_err().to_string();
+    assert_eq!(kept, b"0:0 1:0 ");
+    assert!(error.starts_with("the text lacks 4 of the log's records"), "{error}");
+    assert!(format!("{log:?}").contains("dropped: 4"));
+}
+
+#[test]
+fn an_argument_from_macro_rules_keeps_its_grouping() {
+    macro_rules! scaled {
+        ($item:ident, $n:expr) => {
+            printf!($item, STEP, $n * 2, -$n);
+            printf!($item, STEP, $n, $n.pow(2));
+        };
+    }
+    let mut log = Log::new(&[STEP], [1], 4).unwrap();
+    for mut item in log.items() {
+        scaled!(item, 1_i32 + 2_i32);
+        scaled!(item, -3_i32);
+    }
+    assert_eq!(text(&log), "6:-3 3:9 -6:3 -3:9 ");
+}
+
+#[test]
 fn a_log_may_have_no_room_no_items_or_no_formats() {
     for (log, dropped) in [(steps(2, 0), 6), (steps(0, 2), 0), (steps(0, 0), 0)] {
         assert_eq!((text(&log).as_str(), log.dropped()), ("", dropped));

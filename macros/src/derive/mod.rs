@@ -7,8 +7,10 @@ mod model;
 use proc_macro2::TokenStream;
 use syn::DeriveInput;
 
+use crate::grouping::parenthesize;
+
 pub(crate) fn expand(input: TokenStream) -> TokenStream {
-    let input: DeriveInput = match syn::parse2(input) {
+    let input: DeriveInput = match syn::parse2(parenthesize(input)) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };

@@ -9,6 +9,8 @@ use quote::quote_spanned;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Ident};
 
+use crate::grouping::parenthesize;
+
 pub(crate) fn expand(input: TokenStream) -> TokenStream {
     let parser = |input: ParseStream| {
         let krate = Crate(input.parse()?);
@@ -18,7 +20,7 @@ pub(crate) fn expand(input: TokenStream) -> TokenStream {
             call::expand(&krate, input)
         }
     };
-    parser.parse2(input).unwrap_or_else(Error::into_compile_error)
+    parser.parse2(parenthesize(input)).unwrap_or_else(Error::into_compile_error)
 }
 
 /// The wrapper's `$crate`.

@@ -2,15 +2,15 @@
 
 use alloc::string::String;
 
-use super::Format;
-use super::directive::{Kind, Type};
+use super::directive::{Cast, Kind, Type};
+use super::format::Format;
 use crate::Error;
 
 /// A value that a directive can print. The trait is sealed.
 ///
 /// | Directive | Takes |
 /// |---|---|
-/// | `%d %i %o %u %x %X %c`, and a `*` | any primitive integer, `bool` or `char`, converted as in C |
+/// | `%d %i %o %u %x %X %c`, and a `*` | any primitive integer, `bool` or `char` |
 /// | `%f %F %e %E %g %G %a %A` | `f32` or `f64` |
 /// | `%s` | a `str` or `String` equal to one of the format's strings |
 /// | `%p` | a raw pointer |
@@ -21,12 +21,20 @@ pub trait Argument: Erased {}
 
 impl<T: Value + ?Sized> Argument for T {}
 
+/// Argument `index` of `format`.
+#[derive(Clone, Copy)]
+pub struct Parameter<'a> {
+    pub(super) format: &'a Format<'a>,
+    pub(super) index: usize,
+    pub(super) cast: Cast,
+}
+
 /// [`Value`], for arguments whose types are compared with the format at run time.
 pub trait Erased {
     fn argument_type(&self) -> Type;
 
     /// Writes a word for each lane to the start of `words`.
-    fn write_words(&self, format: &Format, index: usize, words: &mut [u64]) -> Result<(), Error>;
+    fn write_words(&self, parameter: Parameter<'_>, words: &mut [u64]) -> Result<(), Error>;
 }
 
 impl<T: Value + ?Sized> Erased for T {
@@ -34,8 +42,8 @@ impl<T: Value + ?Sized> Erased for T {
         T::TYPE
     }
 
-    fn write_words(&self, format: &Format, index: usize, words: &mut [u64]) -> Result<(), Error> {
-        words[..T::TYPE.lanes].copy_from_slice(self.words(format, index)?.as_ref());
+    fn write_words(&self, parameter: Parameter<'_>, words: &mut [u64]) -> Result<(), Error> {
+        words[..T::TYPE.lanes].copy_from_slice(self.words(parameter)?.as_ref());
         Ok(())
     }
 }
@@ -51,25 +59,24 @@ pub trait Value {
     /// A word for each lane.
     type Words: AsRef<[u64]>;
 
-    /// The words for this value as argument `index` of `format`.
-    fn words(&self, format: &Format, index: usize) -> Result<Self::Words, Error>;
+    fn words(&self, parameter: Parameter<'_>) -> Result<Self::Words, Error>;
 }
 
 /// What can be a lane of a vector.
 pub trait Number: Value + Copy {
-    fn word(self) -> u64;
+    fn word(self, parameter: Parameter<'_>) -> Result<u64, Error>;
 }
 
 /// Implements [`Value`] for a type that is one word.
 macro_rules! scalar {
-    ($kind:ident, [$($generics:tt)*] $type:ty, |$value:ident, $format:tt, $index:tt| $word:expr) => {
+    ($kind:ident, [$($generics:tt)*] $type:ty, |$value:ident, $parameter:tt| $word:expr) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Value for $type {
             const TYPE: Type = Type::scalar(Kind::$kind);
             type Words = [u64; 1];
 
             #[inline]
-            fn words(&self, $format: &Format, $index: usize) -> Result<[u64; 1], Error> {
+            fn words(&self, $parameter: Parameter<'_>) -> Result<[u64; 1], Error> {
                 let $value = self;
                 Ok([$word])
             }
@@ -78,38 +85,91 @@ macro_rules! scalar {
 }
 
 macro_rules! numbers {
-    ($kind:ident, |$value:ident| $word:expr, $($number:ty)*) => {$(
-        scalar!($kind, [] $number, |number, _, _| number.word());
+    ($kind:ident, |$value:ident, $parameter:tt| $word:expr, $($number:ty)*) => {$(
+        scalar!($kind, [] $number, |number, parameter| number.word(parameter)?);
 
         impl Number for $number {
             #[inline]
-            fn word(self) -> u64 {
+            fn word(self, $parameter: Parameter<'_>) -> Result<u64, Error> {
                 let $value = self;
-                $word
+                Ok($word)
             }
         }
     )*};
 }
 
-// The cast extends the sign, so cutting the word to a directive's width is C's conversion.
-numbers!(Integer, |n| n as u64, u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool char);
-numbers!(Float, |x| x.to_bits(), f64);
-// Rust leaves the sign of a widened NaN open, and `-nan` shows it.
-numbers!(Float, |x| f64::from(x).abs().to_bits() | u64::from(x.is_sign_negative()) << 63, f32);
+/// The word for an integer of `size` bytes, which has been extended by its own sign.
+#[inline(always)]
+fn integer(extended: u64, size: usize, cast: Cast) -> u64 {
+    match cast {
+        Cast::Unsigned if size <= 4 => u64::from(extended as u32),
+        Cast::Character => u64::from(extended as u8),
+        _ => extended,
+    }
+}
 
-scalar!(Pointer, [T: ?Sized] *const T, |pointer, _, _| pointer.addr() as u64);
-scalar!(Pointer, [T: ?Sized] *mut T, |pointer, _, _| pointer.addr() as u64);
-scalar!(String, [] str, |string, format, index| format.string_index(string, index)?);
-scalar!(String, [] String, |string, format, index| format.string_index(string, index)?);
+/// The word for a 128-bit integer that needs `bits` bits, and ends in `low`.
+#[inline]
+fn wide_integer(low: u64, bits: u32, parameter: Parameter<'_>) -> Result<u64, Error> {
+    if bits <= u64::BITS || matches!(parameter.cast, Cast::Narrow | Cast::Character) {
+        return Ok(integer(low, size_of::<u128>(), parameter.cast));
+    }
+    Err(Error::BadArgument {
+        call: "printf",
+        argument: "the number of bits in arguments",
+        entry: Some(parameter.index),
+        value: bits.into(),
+        rule: "it must be printed in parts, since a record holds at most",
+        limit: u64::BITS.into(),
+    })
+}
+
+#[inline]
+fn character(value: char, cast: Cast) -> u64 {
+    if cast != Cast::Character {
+        return value.into();
+    }
+    let mut bytes = [0; 8];
+    value.encode_utf8(&mut bytes);
+    u64::from_le_bytes(bytes)
+}
+
+numbers!(
+    Integer,
+    |n, at| integer(n as u64, size_of::<Self>(), at.cast),
+    u8 u16 u32 u64 usize i8 i16 i32 i64 isize bool
+);
+numbers!(Integer, |n, at| wide_integer(n as u64, 128 - n.leading_zeros(), at)?, u128);
+numbers!(
+    Integer,
+    |n, at| {
+        let bits = if n < 0 { 129 - n.leading_ones() } else { 128 - n.leading_zeros() };
+        wide_integer(n as u64, bits, at)?
+    },
+    i128
+);
+numbers!(Integer, |value, at| character(value, at.cast), char);
+numbers!(Float, |x, _| x.to_bits(), f64);
+// Rust leaves the sign of a widened NaN open, and `-nan` shows it.
+numbers!(Float, |x, _| f64::from(x).abs().to_bits() | u64::from(x.is_sign_negative()) << 63, f32);
+
+scalar!(Pointer, [T: ?Sized] *const T, |pointer, _| pointer.addr() as u64);
+scalar!(Pointer, [T: ?Sized] *mut T, |pointer, _| pointer.addr() as u64);
+scalar!(String, [] str, |string, at| at.format.string_index(string, at.index)?);
+scalar!(String, [] String, |string, at| at.format.string_index(string, at.index)?);
 
 #[diagnostic::do_not_recommend]
 impl<T: Number, const LANES: usize> Value for [T; LANES] {
-    const TYPE: Type = Type { kind: T::TYPE.kind, lanes: LANES };
+    const TYPE: Type = Type { lanes: LANES, ..T::TYPE };
     type Words = [u64; LANES];
 
     #[inline]
-    fn words(&self, _: &Format, _: usize) -> Result<[u64; LANES], Error> {
-        Ok(self.map(T::word))
+    fn words(&self, parameter: Parameter<'_>) -> Result<[u64; LANES], Error> {
+        let mut words = [0; LANES];
+        for (word, lane) in words.iter_mut().zip(self) {
+            *word = lane.word(parameter)?;
+        }
+        Ok(words)
     }
 }
 
@@ -121,8 +181,8 @@ macro_rules! references {
             type Words = T::Words;
 
             #[inline]
-            fn words(&self, format: &Format, index: usize) -> Result<T::Words, Error> {
-                T::words(self, format, index)
+            fn words(&self, parameter: Parameter<'_>) -> Result<T::Words, Error> {
+                T::words(self, parameter)
             }
         }
     )*};

@@ -3,10 +3,12 @@
 use crate::Error;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"SWPRINTF");
-const VERSION: u64 = 1;
 
 /// The words before the first array.
 pub(super) const HEADER: usize = 16;
+
+/// The header word that holds the version.
+pub(super) const VERSION: usize = 1;
 
 /// The header word in which a kernel counts the records of work items outside the range.
 pub(super) const STRAYS: usize = 9;
@@ -56,12 +58,12 @@ impl Buffer {
     }
 
     /// Each word of a new header, and what to say when it is something else.
-    pub fn header(&self, fingerprint: u64) -> [(u64, &'static str); HEADER] {
+    pub fn header(&self, version: u64, fingerprint: u64) -> [(u64, &'static str); HEADER] {
         let [x, y, z] = self.range.map(|len| (len as u64, "the log's range has an axis of length"));
         let mut header = [(0, "a reserved word is"); HEADER];
         header[..STRAYS].copy_from_slice(&[
             (MAGIC, "a printf buffer starts with `SWPRINTF`, which is"),
-            (VERSION, "this library reads version"),
+            (version, "a log of these formats has version"),
             (fingerprint, "the fingerprint of the log's formats is"),
             x,
             y,

@@ -5,7 +5,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Format;
-use super::directive::{Directive, Type};
+use super::directive::{Cast, Directive, Type};
 use super::format::{HASH_START, hash};
 use crate::Error;
 
@@ -31,6 +31,8 @@ impl Entry {
 pub(super) struct Catalog {
     pub entries: Vec<Entry>,
     pub fingerprint: u64,
+    /// The buffer's version: 2 if an integer's word depends on its directive, and otherwise 1.
+    pub version: u64,
     table: Vec<(u64, u64)>,
 }
 
@@ -49,8 +51,11 @@ impl Catalog {
             let place = Marks(&table).place(id);
             table[place] = (id, index as u64 + 1);
         }
+        let entries: Vec<Entry> = formats.iter().map(entry).collect();
+        let is_cast = |argument: Type| matches!(argument.cast, Cast::Unsigned | Cast::Character);
         Self {
-            entries: formats.iter().map(entry).collect(),
+            version: if entries.iter().flat_map(Entry::arguments).any(is_cast) { 2 } else { 1 },
+            entries,
             fingerprint: ids.fold(HASH_START, |state, id| hash(state, &id.to_le_bytes())),
             table,
         }

@@ -29,12 +29,12 @@ impl Field {
         let spare = u64::BITS - self.bits;
         let float = f64::from_bits(word);
         let text = match self.conversion {
-            b'c' => return self.pad(&[word as u8], out),
-            b'p' if word == 0 => return self.pad(b"(nil)", out),
-            b'p' => {
-                let flags = Flags { alternate: true, ..self.flags };
-                Self { flags, conversion: b'x', ..self }.digits(Arg::UInt(word))
+            b'c' => {
+                let len = word.checked_ilog2().map_or(1, |top| top as usize / 8 + 1);
+                return self.pad(&word.to_le_bytes()[..len], out);
             }
+            b'p' if word == 0 => return self.pad(b"(nil)", out),
+            b'p' => return self.write_address(word, out),
             b'd' | b'i' => self.digits(Arg::SInt((word << spare) as i64 >> spare, 64)),
             b'o' | b'u' | b'x' | b'X' => self.digits(Arg::UInt(word << spare >> spare)),
             b'a' | b'A' if float.is_subnormal() => self.subnormal_hex(word),
@@ -44,6 +44,21 @@ impl Field {
             _ => self.digits(Arg::Float(float)),
         };
         out.write_all(text.as_bytes())
+    }
+
+    /// glibc writes an address as `%#lx` would, but with a sign if one is asked for.
+    fn write_address(self, address: u64, out: &mut impl Write) -> io::Result<()> {
+        let Flags { plus, space, zero, left, .. } = self.flags;
+        let sign = if plus {
+            "+"
+        } else if space {
+            " "
+        } else {
+            ""
+        };
+        let filled = if zero && !left { usize::from(self.width) } else { 0 };
+        let digits = self.precision.map_or(filled.saturating_sub(sign.len() + 2), usize::from);
+        self.pad(alloc::format!("{sign}0x{address:0digits$x}").as_bytes(), out)
     }
 
     fn pad(self, bytes: &[u8], out: &mut impl Write) -> io::Result<()> {

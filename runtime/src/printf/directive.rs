@@ -30,11 +30,26 @@ impl Kind {
 pub struct Type {
     pub(super) kind: Kind,
     pub(super) lanes: usize,
+    /// Of a directive's argument. That of a Rust type means nothing.
+    pub(super) cast: Cast,
+}
+
+/// How an integer becomes a word, where that depends on the directive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cast {
+    /// It is extended by its own sign, and must fit.
+    Whole,
+    /// As `Whole`, but a type of up to 32 bits first becomes C's `unsigned`: for `%o %u %x %X`.
+    Unsigned,
+    /// Only its low bits will be printed: for `h`, `hh` and `hl`.
+    Narrow,
+    /// It becomes the bytes that `%c` writes, the first lowest.
+    Character,
 }
 
 impl Type {
     pub(super) const fn scalar(kind: Kind) -> Self {
-        Self { kind, lanes: 1 }
+        Self { kind, lanes: 1, cast: Cast::Whole }
     }
 
     /// Checks that `actual` can be the argument at `argument`, which has this type.
@@ -234,16 +249,22 @@ impl<'a> Parser<'a> {
             return Err("the format ends inside a directive; write `%%` for a percent sign");
         }
         let conversion = self.take();
+        let cast = match (conversion, length) {
+            (b'c', _) => Cast::Character,
+            (_, Length::Char | Length::Short | Length::Int) => Cast::Narrow,
+            (b'o' | b'u' | b'x' | b'X', Length::Absent) => Cast::Unsigned,
+            _ => Cast::Whole,
+        };
         let value = match kind(conversion, length, lanes > 1) {
             _ if conversion == b'%' && self.at == start + 2 => None,
-            Ok(kind) => Some(Type { kind, lanes }),
+            Ok(kind) => Some(Type { kind, lanes, cast }),
             Err(reason) => return Err(reason),
         };
         let bits = match length {
             Length::Char => 8,
             Length::Short => 16,
-            Length::Absent | Length::Int => 32,
-            Length::Long | Length::Longest => 64,
+            Length::Int => 32,
+            Length::Absent | Length::Long | Length::Longest => 64,
         };
         Ok(Directive { start, end: self.at, flags, width, precision, bits, conversion, value })
     }

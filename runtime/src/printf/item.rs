@@ -8,6 +8,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use zerocopy::{FromBytes, IntoBytes};
 
+use super::argument::Parameter;
 use super::buffer::{Buffer, HEADER};
 use super::catalog::{Catalog, Marks};
 use super::{Argument, Format, Log};
@@ -129,24 +130,28 @@ impl<const RANK: usize> Item<'_, RANK> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::UnknownFormat`], [`Error::ArgumentCount`], [`Error::ArgumentType`] or
-    /// [`Error::UnknownString`]; then nothing is recorded or counted. Running out of room is not
-    /// an error: see [`Log::dropped`].
+    /// [`Error::UnknownFormat`], [`Error::ArgumentCount`], [`Error::ArgumentType`],
+    /// [`Error::UnknownString`], or [`Error::BadArgument`] for an integer that needs more than 64
+    /// bits; then nothing is recorded or counted. A lack of room is reported by [`Log::write_to`].
     pub fn record(&mut self, format: &Format, arguments: &[&dyn Argument]) -> Result<(), Error> {
         let catalog = self.shared.catalog;
         let mark = self.shared.marks.of(format).ok_or_else(|| catalog.unknown())?;
         format.check_count(arguments.len())?;
         let mut words = [0; LANES];
-        let expected = catalog.entry(mark).into_iter().flat_map(|entry| entry.arguments());
-        for (index, (argument, expected)) in arguments.iter().zip(expected).enumerate() {
+        let typed = || {
+            let expected = catalog.entry(mark).into_iter().flat_map(|entry| entry.arguments());
+            arguments.iter().zip(expected).enumerate()
+        };
+        for (index, (argument, expected)) in typed() {
             expected.admit(argument.argument_type(), index)?;
-            argument.write_words(format, index, &mut words)?;
+            argument.write_words(Parameter { format, index, cast: expected.cast }, &mut words)?;
         }
 
         if let Some(mut put) = self.claim(mark) {
-            for (index, argument) in arguments.iter().enumerate() {
-                argument.write_words(format, index, &mut words)?;
-                put(&words[..argument.argument_type().lanes]);
+            for (index, (argument, expected)) in typed() {
+                argument
+                    .write_words(Parameter { format, index, cast: expected.cast }, &mut words)?;
+                put(&words[..expected.lanes]);
             }
         }
         Ok(())

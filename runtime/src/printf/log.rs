@@ -21,6 +21,27 @@ pub struct Log<const RANK: usize> {
     pub(super) words: Vec<u64>,
 }
 
+/// What [`Log::write_to`] returns inside its `io::Error` when the text lacks some records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dropped {
+    /// How many, as [`Log::dropped`] counts them.
+    pub records: u64,
+    room: usize,
+}
+
+impl fmt::Display for Dropped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { records, room } = self;
+        write!(
+            f,
+            "the text lacks {records} of the log's records: a work item printed more than its room \
+             of {room}, or lay outside the range; give `Log::new` more of either"
+        )
+    }
+}
+
+impl core::error::Error for Dropped {}
+
 impl<const RANK: usize> Log<RANK> {
     /// An empty log, in which each work item of `range` can keep `room` records of any of
     /// `formats`. It keeps its own copy of the formats and their strings.
@@ -49,11 +70,18 @@ impl<const RANK: usize> Log<RANK> {
     /// Writes the text, ordered by work item and then as each item printed. Writes are buffered.
     ///
     /// # Errors
-    /// Those of `writer`. Also, before anything is written, [`io::ErrorKind::InvalidData`] around
+    /// Those of `writer`. If records were dropped, an `io::Error` around [`Dropped`], once the text
+    /// of the others has been written.
+    ///
+    /// Also, before anything is written, [`io::ErrorKind::InvalidData`] around
     /// an [`Error::BadLog`] if the buffer is corrupt or a `*` asks for more than 65535, or an
     /// [`Error::BadStringIndex`] if a kernel named a string that its format lacks.
     pub fn write_to(&self, mut writer: impl io::Write) -> io::Result<()> {
-        text::write(self, &mut writer)
+        text::write(self, &mut writer)?;
+        match self.dropped() {
+            0 => Ok(()),
+            records => Err(io::Error::other(Dropped { records, room: self.buffer.room })),
+        }
     }
 
     /// How many records were lost, because their work item had no room left or, in a kernel, lay
@@ -63,11 +91,13 @@ impl<const RANK: usize> Log<RANK> {
         self.counts().iter().map(over).fold(self.words[STRAYS], u64::saturating_add)
     }
 
-    /// Forgets every record, and restores the header. Marks and slots keep their stale values.
+    /// Forgets every record, and restores the header.
     pub fn clear(&mut self) {
-        let header = self.buffer.header(self.catalog.fingerprint);
+        let header = self.buffer.header(self.catalog.version, self.catalog.fingerprint);
         self.words[..HEADER].copy_from_slice(&header.map(|(word, _)| word));
-        self.words[HEADER..][..self.buffer.pitch].fill(0);
+        let most = self.counts().iter().fold(0, |most, &count| most.max(count));
+        let used = self.buffer.mark(most.min(self.buffer.room as u64) as usize, 0);
+        self.words[HEADER..used].fill(0);
     }
 
     /// OpenCL C to put before a kernel's source. For each format it declares
@@ -112,7 +142,7 @@ impl<const RANK: usize> Log<RANK> {
     }
 
     /// Each record's format, by record and then work item, as its position in the log's formats
-    /// plus 1. Only an item's first [`counts`](Self::counts) records mean anything.
+    /// plus 1. It is 0 past an item's [`counts`](Self::counts).
     pub fn marks(&self) -> Section<'_, u64, 2> {
         self.array(self.buffer.mark(0, 0))
     }
@@ -162,6 +192,7 @@ impl<const RANK: usize> fmt::Debug for Log<RANK> {
             .field("formats", &formats)
             .field("range", &self.range)
             .field("room", &self.buffer.room)
+            .field("dropped", &self.dropped())
             .finish_non_exhaustive()
     }
 }

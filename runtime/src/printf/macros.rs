@@ -34,7 +34,7 @@ macro_rules! __printf_formats {
 /// [`formats!`](crate::printf::formats). Each [`Argument`](crate::printf::Argument) is borrowed,
 /// and evaluated once, in order. The wrong count or type of arguments is a compile error, which
 /// `cargo build` shows and `cargo check` does not. If the item's room is used up, the whole record
-/// is dropped and counted.
+/// is dropped, which [`write_to`](crate::printf::Log::write_to) reports.
 ///
 /// ```
 /// use stridewise::printf::{Log, formats, printf};
@@ -48,15 +48,15 @@ macro_rules! __printf_formats {
 /// }
 ///
 /// let mut text = Vec::new();
-/// log.write_to(&mut text)?;
+/// assert!(log.write_to(&mut text).is_err());
 /// assert_eq!(text, b"rgb 0xff,0x80,0x1\n");
 /// assert_eq!(log.dropped(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Panics
-/// If the log was not made with the format, or a string is not among the format's. A string
-/// literal is looked up at compile time.
+/// If the log was not made with the format, a string is not among the format's, or an integer
+/// needs more than 64 bits. A string literal is looked up at compile time.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __printf {

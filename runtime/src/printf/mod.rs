@@ -53,7 +53,7 @@ pub mod __private;
 pub use argument::Argument;
 pub use format::Format;
 pub use item::{Item, Items};
-pub use log::Log;
+pub use log::{Dropped, Log};
 
 #[doc(inline)]
 pub use crate::{__printf as printf, __printf_formats as formats};

@@ -4,12 +4,14 @@
 #define SW_PRINTF_GLOBAL global
 #define SW_PRINTF_FUNCTION static inline
 #define SW_PRINTF_ID(axis) get_global_id(axis)
-/* 64-bit atomics are an extension, so this counts in the low half of a word. */
+/* 64-bit atomics are an extension, so this counts in the low half of a word, and carries. */
 #ifdef __ENDIAN_LITTLE__
-#define SW_PRINTF_COUNT(word) atomic_inc((volatile global uint *)(word))
+#define SW_PRINTF_HALF(word, high) ((volatile global uint *)(word) + (high))
 #else
-#define SW_PRINTF_COUNT(word) atomic_inc((volatile global uint *)(word) + 1)
+#define SW_PRINTF_HALF(word, high) ((volatile global uint *)(word) + 1 - (high))
 #endif
+#define SW_PRINTF_COUNT(word) \
+    if (atomic_inc(SW_PRINTF_HALF(word, 0)) == UINT_MAX) atomic_inc(SW_PRINTF_HALF(word, 1))
 
 #define SW_PRINTF_LANE(vector, digit) vector.s##digit
 #define SW_PRINTF_WORDS(lanes) ulong##lanes
@@ -18,6 +20,9 @@
 typedef char sw_this_directive_takes_an_integer;
 typedef char sw_percent_s_takes_the_index_of_a_string;
 #define SW_PRINTF_INTEGER(x) ((ulong)((x) | (sw_this_directive_takes_an_integer)0))
+/* Beside an `unsigned`, C makes any type of up to 32 bits one too. */
+#define SW_PRINTF_UNSIGNED(x) ((ulong)((x) | (sw_this_directive_takes_an_integer)0 | 0u))
+#define SW_PRINTF_CHARACTER(x) (SW_PRINTF_INTEGER(x) & 0xff)
 #define SW_PRINTF_INTEGERS(lanes, x) \
     as_ulong##lanes(convert_long##lanes((x) | (sw_this_directive_takes_an_integer)0))
 #define SW_PRINTF_STRING(x) ((ulong)((x) | (sw_percent_s_takes_the_index_of_a_string)0))

@@ -1,5 +1,5 @@
 #ifndef SW_PRINTF_PITCH
-/* The words of the header, in version 1 of the buffer. */
+/* The words of the header. */
 #define SW_PRINTF_FINGERPRINT 2
 #define SW_PRINTF_RANGE 3
 #define SW_PRINTF_ROOM 6
@@ -13,8 +13,8 @@ SW_PRINTF_FUNCTION SW_PRINTF_WORD sw_printf_claim(
     SW_PRINTF_GLOBAL SW_PRINTF_WORD *sw_buffer, SW_PRINTF_WORD sw_fingerprint, SW_PRINTF_WORD sw_mark,
     SW_PRINTF_WORD sw_slots)
 {
-    /* Without `SWPRINTF` and this version it is somebody else's data, and is left alone. */
-    if (sw_buffer[0] != 0x46544e4952505753UL || sw_buffer[1] != 1) return 0;
+    /* Without `SWPRINTF` and version 1 or 2 it is somebody else's data, and is left alone. */
+    if (sw_buffer[0] != 0x46544e4952505753UL || sw_buffer[1] - 1 > 1) return 0;
     /* A buffer for other formats is spoiled, so that the host says so. A fingerprint is only a hash,
        so staying inside the buffer rests on its number of slots. */
     if ((sw_buffer[SW_PRINTF_FINGERPRINT] != sw_fingerprint) | (sw_buffer[SW_PRINTF_SLOTS] < sw_slots)) {

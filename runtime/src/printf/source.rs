@@ -8,7 +8,7 @@ use alloc::format;
 use alloc::string::String;
 
 use super::catalog::{Catalog, Entry};
-use super::directive::{Kind, Type};
+use super::directive::{Cast, Kind, Type};
 use crate::Error;
 
 const PRELUDE: &str = concat!(include_str!("opencl.cl"), "\n", include_str!("record.cl"));
@@ -68,7 +68,7 @@ SW_PRINTF_FUNCTION void sw_record_{name}(SW_PRINTF_GLOBAL SW_PRINTF_WORD *sw_buf
 }
 
 /// The type of the function's parameter, and the expression that makes one from `name`.
-fn passing(Type { kind, lanes }: Type, name: &str) -> (String, String) {
+fn passing(Type { kind, lanes, cast }: Type, name: &str) -> (String, String) {
     match (kind, lanes) {
         (Kind::Float, 1) => ("SW_PRINTF_FLOAT".into(), name.into()),
         (Kind::Float, _) => {
@@ -76,7 +76,14 @@ fn passing(Type { kind, lanes }: Type, name: &str) -> (String, String) {
         }
         (Kind::Pointer, _) => ("SW_PRINTF_WORD".into(), format!("SW_PRINTF_POINTER({name})")),
         (Kind::String, _) => ("SW_PRINTF_WORD".into(), format!("SW_PRINTF_STRING({name})")),
-        (_, 1) => ("SW_PRINTF_WORD".into(), format!("SW_PRINTF_INTEGER({name})")),
+        (_, 1) => {
+            let conversion = match cast {
+                Cast::Whole | Cast::Narrow => "INTEGER",
+                Cast::Unsigned => "UNSIGNED",
+                Cast::Character => "CHARACTER",
+            };
+            ("SW_PRINTF_WORD".into(), format!("SW_PRINTF_{conversion}({name})"))
+        }
         _ => (format!("SW_PRINTF_WORDS({lanes})"), format!("SW_PRINTF_INTEGERS({lanes}, {name})")),
     }
 }

@@ -3,8 +3,8 @@ use core::marker::PhantomData;
 pub use stridewise_macros::printf as expand;
 
 use super::Format;
-use super::argument::Value;
-use super::directive::{Kind, Type};
+use super::argument::{self, Value};
+use super::directive::{Cast, Kind, Type};
 use super::error::explain;
 use crate::Error;
 use crate::describe::message::message;
@@ -32,8 +32,7 @@ pub const fn call<'a>(format: &'a Format<'a>, count: usize) -> &'a Format<'a> {
 
 /// Proof that a `T` can be argument `index` of `format`.
 pub struct Parameter<T: ?Sized> {
-    format: &'static Format<'static>,
-    index: usize,
+    untyped: argument::Parameter<'static>,
     value: PhantomData<fn(&T)>,
 }
 
@@ -45,7 +44,11 @@ impl<T: ?Sized> Parameter<T> {
         T: Value,
     {
         check(format, index, count, T::TYPE);
-        Self { format, index, value: PhantomData }
+        let cast = match format.argument(index) {
+            Some((expected, _)) => expected.cast,
+            None => Cast::Whole,
+        };
+        Self { untyped: argument::Parameter { format, index, cast }, value: PhantomData }
     }
 }
 
@@ -53,9 +56,9 @@ impl<T: ?Sized> Parameter<T> {
 #[inline(always)]
 #[track_caller]
 pub fn words<T: Value + ?Sized>(value: &T, parameter: Parameter<T>) -> T::Words {
-    match value.words(parameter.format, parameter.index) {
+    match value.words(parameter.untyped) {
         Ok(words) => words,
-        Err(error) => refuse(parameter.format, error),
+        Err(error) => refuse(parameter.untyped.format, error),
     }
 }
 

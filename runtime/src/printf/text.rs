@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use std::io::{self, BufWriter, Write};
 
 use super::Log;
-use super::buffer::STRAYS;
+use super::buffer::{STRAYS, VERSION};
 use super::catalog::Entry;
 use super::digits::Field;
-use super::directive::{Directive, Kind, Size, WIDEST};
+use super::directive::{Cast, Directive, Kind, Size, WIDEST};
 use crate::{Error, Section};
 
 /// A part of the text, checked but not yet formatted.
@@ -33,9 +33,9 @@ pub(super) fn write<const RANK: usize>(log: &Log<RANK>, writer: &mut dyn Write) 
 }
 
 fn check_header<const RANK: usize>(log: &Log<RANK>) -> Result<(), Error> {
-    let expected = log.buffer.header(log.catalog.fingerprint);
+    let expected = log.buffer.header(log.catalog.version, log.catalog.fingerprint);
     for (word, (&value, (limit, rule))) in log.words.iter().zip(expected).enumerate() {
-        if value != limit && word != STRAYS {
+        if value != limit && word != STRAYS && (word, value) != (VERSION, 1) {
             return Err(Error::BadLog { word, item: None, value: value.into(), rule, limit });
         }
     }
@@ -97,7 +97,7 @@ impl<const RANK: usize> Record<'_, RANK> {
                 }
                 visit(match value.kind {
                     Kind::String => Piece::String(field, self.string(entry)?),
-                    _ => Piece::Word(field, self.take()),
+                    _ => Piece::Word(field, self.take_value(value.cast)),
                 })?;
             }
         }
@@ -109,6 +109,17 @@ impl<const RANK: usize> Record<'_, RANK> {
         self.slots[self.taken - 1][[self.record, self.item]]
     }
 
+    /// Version 1 leaves the cast to its reader, and does not say how wide an integer's type was. A
+    /// negative word that fits 32 bits is taken to be from a type that does.
+    fn take_value(&mut self, cast: Cast) -> u64 {
+        let word = self.take();
+        match (self.log.words[VERSION], cast) {
+            (1, Cast::Unsigned) if i32::try_from(word as i64).is_ok() => u64::from(word as u32),
+            (1, Cast::Character) => u64::from(word as u8),
+            _ => word,
+        }
+    }
+
     fn string<'e>(&mut self, entry: &'e Entry) -> Result<&'e str, Error> {
         let index = self.take() as i64;
         let string = usize::try_from(index).ok().and_then(|index| entry.strings.get(index));
@@ -116,14 +127,14 @@ impl<const RANK: usize> Record<'_, RANK> {
         string.map(String::as_str).ok_or(Error::BadStringIndex { item, format, index, strings })
     }
 
-    /// `directive`, with its `*`s read as C's `int`.
+    /// `directive`, with its `*`s read.
     fn field(&mut self, directive: &Directive) -> Result<Field, Error> {
         let Directive { mut flags, bits, conversion, .. } = *directive;
         let width = match directive.width {
             Size::Absent => 0,
             Size::Fixed(width) => width,
             Size::Star => {
-                let width = self.take() as i32;
+                let width = self.take() as i64;
                 flags.left |= width < 0;
                 self.size(width, "the magnitude of a `*` width is at most")?
             }
@@ -131,7 +142,7 @@ impl<const RANK: usize> Record<'_, RANK> {
         let precision = match directive.precision {
             Size::Absent => None,
             Size::Fixed(precision) => Some(precision),
-            Size::Star => match self.take() as i32 {
+            Size::Star => match self.take() as i64 {
                 ..0 => None,
                 precision => Some(self.size(precision, "a `*` precision is at most")?),
             },
@@ -140,7 +151,7 @@ impl<const RANK: usize> Record<'_, RANK> {
     }
 
     /// The magnitude of `star`, which is the slot last taken.
-    fn size(&self, star: i32, rule: &'static str) -> Result<u16, Error> {
+    fn size(&self, star: i64, rule: &'static str) -> Result<u16, Error> {
         u16::try_from(star.unsigned_abs()).map_err(|_| Error::BadLog {
             word: self.log.buffer.slot(self.record, self.taken - 1, self.item),
             item: Some(self.item),

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::num::{Saturating, Wrapping};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use stridewise::{Datatype, Pack, Unpack};
+use stridewise::{Datatype, Layout, Pack, Unpack, chain_mut};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::{bytes, round_trip};
@@ -154,7 +154,7 @@ fn another_thread_may_write_a_skipped_field_during_a_pack() {
 }
 
 #[test]
-fn plain_data_moves_as_bytes_and_is_never_swapped() {
+fn plain_data_moves_as_bytes_and_is_big_endian_only_if_unaligned() {
     #[derive(Debug, Default, FromBytes, Immutable, IntoBytes, PartialEq)]
     #[repr(C)]
     struct Foreign(u16, u16);
@@ -166,11 +166,48 @@ fn plain_data_moves_as_bytes_and_is_never_swapped() {
     }
     let value = || Tagged { tag: 0x0102, body: Foreign(0x0304, 5) };
     round_trip(value(), Tagged::default, &bytes![0x0102_u16, 0x0304_u16, 5_u16]);
-    let (mut external, mut back) = ([0; 6], Tagged::default());
-    value().packer().big_endian().read(&mut external);
-    assert_eq!(external[..], bytes![0x0102_u16.to_be(), 0x0304_u16, 5_u16]);
+
+    let refusal = value().packer().try_big_endian().unwrap_err().to_string();
+    assert!(refusal.contains("`#[datatype(bytes)]` field is 2") && refusal.ends_with(" 1"));
+    let (mut nested, mut count) = ([(1_u8, value())], 0_u32);
+    assert!(chain_mut(&mut count, &mut nested).unpacker().try_big_endian().is_err());
+    let plan = Layout::vector(2, 1, 2, Tagged::<Foreign>::LAYOUT).commit();
+    assert!(plan.over(&[0_u8; 18], 0, 1).unwrap().packer().try_big_endian().is_err());
+    let panic = std::panic::catch_unwind(|| value().packer().big_endian().remaining());
+    assert_eq!(panic.unwrap_err().downcast_ref(), Some(&refusal));
+
+    let unaligned = Tagged { tag: 0x0102, body: [3_u8, 4] };
+    let (mut external, mut back) = ([0; 4], Tagged::default());
+    unaligned.packer().big_endian().read(&mut external);
+    assert_eq!(external, [1, 2, 3, 4]);
     back.unpacker().big_endian().write(&external).unwrap();
-    assert_eq!(back, value());
+    assert_eq!(back, unaligned);
+}
+
+/// Builds only if the compiler's work grows gently with the depth.
+#[test]
+fn structs_nest_forty_deep() {
+    macro_rules! nest {
+        ($last:ident) => { type Outermost = $last; };
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            #[derive(Datatype, Debug, Default, PartialEq)]
+            struct $outer($inner, u8);
+            nest!($outer $($rest)*);
+        };
+    }
+    #[derive(Datatype, Debug, Default, PartialEq)]
+    struct Core(u16, bool);
+    nest!(
+        Core A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 B0 B1 B2 B3 B4 B5 B6 B7 B8 B9
+        C0 C1 C2 C3 C4 C5 C6 C7 C8 C9 D0 D1 D2 D3 D4 D5 D6 D7 D8 D9
+    );
+    let mut bytes = Vec::from_iter([9, 9].into_iter().chain(1..42));
+    let mut value = Outermost::default();
+    value.unpack(&bytes).unwrap();
+    assert_eq!((value.1, value.0.1), (41, 40));
+    round_trip(value, Outermost::default, &bytes);
+    bytes[2] = 2;
+    assert!(Outermost::default().unpack(&bytes).is_err());
 }
 
 #[test]

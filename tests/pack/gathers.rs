@@ -89,6 +89,38 @@ fn a_chained_gather_streams_into_a_scatter_at_every_piece_size() {
 }
 
 #[test]
+fn pieces_in_any_order_leave_a_repeated_index_as_one_unpack_does() {
+    let rng = &mut fastrand::Rng::with_seed(15);
+    for round in 0..300 {
+        let (len, big_endian) = (rng.usize(1..20), round % 2 == 1);
+        let list = Vec::from_iter((0..len).map(|_| rng.u8(..5)));
+        let values = Vec::from_iter((0..2 * len).map(|_| (rng.u64(..), rng.bool())));
+        let message = chain(&7u16, &values);
+        let [mut whole, mut streamed] = [[[(0u64, false); 2]; 5]; 2];
+        section![mut whole[list[..]][..]].unpack(&values.pack_to_vec()).unwrap();
+
+        let (mut header, mut scatter) = (0u16, section![mut streamed[list[..]][..]]);
+        let mut both = chain_mut(&mut header, &mut scatter);
+        let (mut packer, mut unpacker) = (message.packer(), both.unpacker());
+        if big_endian {
+            (packer, unpacker) = (packer.big_endian(), unpacker.big_endian());
+        }
+        let mut bytes = vec![0; packer.remaining()];
+        packer.read(&mut bytes);
+        let size = rng.usize(1..30);
+        let mut pieces = Vec::from_iter(bytes.chunks(size).enumerate());
+        pieces.push(pieces[rng.usize(..pieces.len())]);
+        rng.shuffle(&mut pieces);
+        for (index, piece) in pieces {
+            unpacker.seek_to(index * size).unwrap();
+            unpacker.write(piece).unwrap();
+        }
+        unpacker.finish().unwrap();
+        assert_eq!((header, streamed), (7, whole), "{list:?} in pieces of {size}");
+    }
+}
+
+#[test]
 fn a_scatter_checks_its_values_and_takes_a_transfer() {
     let (mut flags, list) = ([false; 4], [3, 1]);
     let refused = section![mut flags[list[..]]].unpack(&[1, 2]);

@@ -3,6 +3,7 @@
 mod gathers;
 mod large;
 mod normal_form;
+mod stored;
 mod streams;
 mod threads;
 mod whole;

@@ -1,9 +1,13 @@
 //! Packers and unpackers.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use fastrand::Rng;
-use stridewise::{Datatype, Error, Pack, Section, SectionMut, Unpack, chain, chain_mut, section};
+use stridewise::{
+    Chain, ChainMut, Datatype, Error, Layout, Pack, Packer, Plan, Planned, PlannedMut, Section,
+    SectionMut, Unpack, Unpacker, chain, chain_mut, section,
+};
 use stridewise_tests::allocations;
 use stridewise_tests::corpus::filled;
 
@@ -110,7 +114,7 @@ fn big_endian_pieces_larger_than_the_stage_are_whole() {
 }
 
 #[test]
-fn shuffled_pieces_finish_without_allocating_and_a_lost_one_is_counted() {
+fn shuffled_pieces_finish_and_a_lost_one_is_counted() {
     let source: Vec<u64> = (0..3000).map(|i| i * 0x0101_0101).collect();
     let mut packed = vec![0; 24_000];
     source.packer().big_endian().read(&mut packed);
@@ -127,7 +131,7 @@ fn shuffled_pieces_finish_without_allocating_and_a_lost_one_is_counted() {
             }
             unpacker.finish()
         });
-        assert_eq!(count, 0);
+        assert!(count < 8, "{count} allocations for 800 pieces");
         result.map(|()| section![target[..][1]].to_vec())
     };
     assert_eq!(deliver(&pieces), Ok(source));
@@ -136,8 +140,92 @@ fn shuffled_pieces_finish_without_allocating_and_a_lost_one_is_counted() {
         Err(Error::Truncated { missing: 30, size: 24_000, .. })
     ));
     pieces[0] = pieces[1];
-    let repeated = deliver(&pieces);
-    assert!(matches!(repeated, Err(Error::Untracked { .. })), "a repeat stood in for a lost piece");
+    assert!(matches!(deliver(&pieces), Err(Error::Truncated { missing: 30, .. })));
+}
+
+#[test]
+fn a_stream_in_few_ranges_allocates_nothing() {
+    let mut target = [0u8; 64];
+    let (result, count) = allocations::during(|| {
+        let mut unpacker = target.unpacker();
+        for position in (0..64).step_by(2).chain((1..64).step_by(2)) {
+            unpacker.seek_to(position)?;
+            unpacker.write(&[1])?;
+        }
+        unpacker.finish()
+    });
+    assert_eq!((result, count), (Ok(()), 0));
+}
+
+#[test]
+fn finish_counts_the_missing_bytes_after_any_order_and_any_repeats() {
+    let missing = |size: usize, pieces: &[(usize, usize)]| {
+        let (source, mut target) = (vec![1u8; size], vec![0u8; size]);
+        let (mut packer, mut unpacker) = (source.packer(), target.unpacker());
+        for &(start, len) in pieces {
+            packer.seek_to(start).and(unpacker.seek_to(start)).unwrap();
+            let piece = &mut [0; 8][..len];
+            packer.read(piece);
+            unpacker.write(piece).unwrap();
+        }
+        let result = unpacker.finish();
+        assert_eq!(packer.finish(), result);
+        let unwritten = target.iter().filter(|&&byte| byte == 0).count();
+        match result {
+            Ok(()) => assert_eq!(unwritten, 0),
+            Err(Error::Truncated { missing, .. }) => assert_eq!(missing, unwritten),
+            Err(other) => panic!("{other}"),
+        }
+        unwritten
+    };
+    let even = (0..100).step_by(2).chain((0..80).step_by(2));
+    assert_eq!(missing(100, &Vec::from_iter(even.map(|start| (start, 1)))), 50);
+    let rng = &mut Rng::with_seed(14);
+    let mut is_whole = |count| {
+        let pieces = Vec::from_iter(
+            (0..count).map(|_| (rng.usize(..600).saturating_sub(20), rng.usize(..8))),
+        );
+        missing(580, &pieces) == 0
+    };
+    let whole = (0..100).filter(|round| is_whole(round * 25)).count();
+    assert!((20..80).contains(&whole), "{whole} of 100 is too lopsided to test both answers");
+}
+
+/// Would take hours if each piece cost a pass over the members.
+#[test]
+fn a_stream_over_a_flat_struct_takes_linear_time() {
+    const MEMBERS: usize = 300_000;
+    let kinds = [&Layout::BOOL, &Layout::U32, <()>::LAYOUT];
+    let types = Vec::from_iter(kinds.into_iter().cycle().take(MEMBERS));
+    let displs = Vec::from_iter((0..MEMBERS as isize).map(|member| 4 * member));
+    let plan = Layout::structure(&[1; MEMBERS], &displs, &types).commit();
+    let source = Vec::from_iter(
+        (0..MEMBERS as u32 / 3).flat_map(|n| [u32::from_ne_bytes([1, 0, 0, 0]), n, 0]),
+    );
+    let items = plan.over(&source, 0, 1).unwrap();
+    for big_endian in [false, true] {
+        let mut target = vec![0u32; MEMBERS];
+        let mut room = plan.over_mut(&mut target, 0, 1).unwrap();
+        let (mut packer, mut unpacker, mut piece) = (items.packer(), room.unpacker(), [0; 7]);
+        if big_endian {
+            (packer, unpacker) = (packer.big_endian(), unpacker.big_endian());
+        }
+        while let len @ 1.. = packer.read(&mut piece) {
+            unpacker.write(&piece[..len]).unwrap();
+        }
+        assert_eq!(unpacker.finish(), Ok(()));
+        assert!(target == source);
+    }
+}
+
+#[test]
+fn what_packs_can_cross_threads_and_catch_unwind() {
+    fn shared<T: Send + Sync + UnwindSafe + RefUnwindSafe>() {}
+    fn unique<T: Send + Sync + RefUnwindSafe>() {}
+    shared::<(Plan, Planned, PlannedMut, Layout, Packer, Unpacker, Chain<[u8], u8>, Error)>();
+    unique::<ChainMut<[u8], u8>>();
+    let plan = Layout::contiguous(3, &Layout::U16).commit();
+    assert_eq!(std::panic::catch_unwind(|| plan.layout().size()).ok(), Some(6));
 }
 
 #[test]

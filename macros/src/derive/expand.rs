@@ -14,9 +14,7 @@ use super::model::{Body, Field};
 /// The bodies of the trait's items.
 struct Items {
     layout: TokenStream,
-    pack: TokenStream,
-    unpack: TokenStream,
-    is_valid: TokenStream,
+    fields: TokenStream,
 }
 
 /// The impl for `input`. Without a `body`, it only has to pass type checking.
@@ -30,7 +28,7 @@ pub(super) fn datatype(input: &DeriveInput, krate: &Path, body: Option<Body>) ->
         }
         None => (structure(krate, &[]), Vec::new()),
     };
-    let Items { layout, pack, unpack, is_valid } = items;
+    let Items { layout, fields } = items;
     let (parameters, arguments, where_clause) = input.generics.split_for_impl();
     let predicates = where_clause.into_iter().flat_map(|clause| &clause.predicates);
     let (name, byte) = (&input.ident, quote!(::core::primitive::u8));
@@ -45,18 +43,11 @@ pub(super) fn datatype(input: &DeriveInput, krate: &Path, body: Option<Body>) ->
             const LAYOUT: &'static #krate::Layout<'static> = &#layout;
 
             #[inline]
-            unsafe fn __pack(__this: *const Self, __out: *mut #byte) {
-                unsafe { #pack }
-            }
-
-            #[inline]
-            unsafe fn __unpack(__this: *mut Self, __packed: *const #byte) {
-                unsafe { #unpack }
-            }
-
-            #[inline]
-            unsafe fn __is_valid(__packed: *const #byte) -> ::core::primitive::bool {
-                unsafe { #is_valid }
+            unsafe fn __fields<const __OPERATION: #byte>(
+                __this: *mut Self,
+                __packed: *mut #byte,
+            ) -> ::core::primitive::bool {
+                #fields
             }
         }
     }
@@ -67,35 +58,37 @@ fn helpers(krate: &Path, span: Span) -> TokenStream {
 }
 
 fn structure(krate: &Path, fields: &[Field]) -> Items {
-    let (mut members, mut packs, mut unpacks, mut checks) = (vec![], vec![], vec![], vec![]);
+    let (mut offsets, mut layouts, mut steps) = (vec![], vec![], vec![]);
     for &Field { ref member, span, as_bytes, .. } in fields {
         // All that mentions a field has one span, so that a wrong type there is one error.
         let derive = helpers(krate, span);
         let method = Ident::new(if as_bytes { "bytes" } else { "field" }, span);
         let pointer = quote_spanned!(span=> #derive.#method(&raw const (*__this).#member));
-        members.push(quote_spanned!(span=> #derive.member(__this, #pointer)));
-        packs.push(quote_spanned!(span=> __out.pack(#pointer);));
-        unpacks.push(quote_spanned!(span=> __packed.unpack(#pointer);));
-        checks.push(quote_spanned!(span=> __packed.check(|__this| #pointer);));
+        offsets.push(quote_spanned!(span=> #derive.offset(__this, #pointer)));
+        layouts.push(quote_spanned!(span=> #derive.layout(#pointer)));
+        steps.push(quote_spanned!(span=> __cursor.apply(|__this| #pointer)));
     }
+    let derive = helpers(krate, Span::call_site());
+    let list = |entries: &[TokenStream]| {
+        quote!(&const {
+            let __room = #derive.uninit();
+            let __this = __room.as_ptr();
+            [#(unsafe { #entries }),*]
+        })
+    };
+    let (offsets, layouts) = (list(&offsets), list(&layouts));
     // The pattern proves that these are fields of a struct: not of a union, nor through `Deref`.
     let names = fields.iter().map(|field| &field.member);
-    let witness = (!fields.is_empty()).then(|| quote!(let Self { #(#names: _,)* .. } = *__this;));
-    let derive = helpers(krate, Span::call_site());
+    let witness = (!fields.is_empty())
+        .then(|| quote!(let _ = |__value: &Self| { let Self { #(#names: _,)* .. } = *__value; };));
     Items {
-        layout: quote! {
-            #derive.record(&const {
-                (&const {
-                    let __room = #derive.uninit();
-                    let __this = __room.as_ptr();
-                    #derive.members([#(unsafe { #members }),*])
-                })
-                .layout()
+        layout: quote!(#derive.record(&#derive.members(#offsets, #layouts))),
+        fields: quote! {
+            #witness
+            #derive.each_field::<__OPERATION>(__this, __packed, |__cursor| {
+                #(unsafe { #steps };)*
             })
         },
-        pack: quote!(#witness #derive.pack(__this, __out, |__out| { #(#packs)* });),
-        unpack: quote!(#derive.unpack(__this, __packed, |__packed| { #(#unpacks)* });),
-        is_valid: quote!(#derive.is_valid(__packed, |__packed| { #(#checks)* })),
     }
 }
 
@@ -112,12 +105,10 @@ fn enumeration(krate: &Path, name: &Ident, repr: &Ident, variants: &[Ident]) -> 
             })
         },
         // The match proves that these are all the variants, and that none has a field.
-        pack: quote! {
+        fields: quote! {
             let _ = |__value: &Self| match *__value { #(Self::#variants {})|* => {} };
-            #derive.pack(__this, __out, |_| {});
+            #derive.each_field::<__OPERATION>(__this, __packed, |_| {})
         },
-        unpack: quote!(#derive.unpack(__this, __packed, |_| {});),
-        is_valid: quote!(#derive.is_variant(__packed)),
     }
 }
 

@@ -8,8 +8,8 @@ use super::rectangle::Lattice;
 use super::routes::{Route, Router};
 use super::side::{DESTINATION, OnDevice, SOURCE, Side};
 use crate::kernel::Direction;
-use crate::pack::stream::Message;
-use crate::pack::transfer::same_scalars;
+use crate::pack::message::{Message, MessageMut};
+use crate::pack::mismatch::same_scalars;
 use crate::{Error, Pack, Unpack};
 
 /// Moves data to, from and within a device, through a queue of yours.
@@ -50,7 +50,7 @@ impl<B: Backend> Offload<B> {
     ) -> Result<Route, Error> {
         destination.with_side(|device| {
             let message = Message::of(source);
-            same_scalars(&message, &device.scalars())?;
+            same_scalars(&message, &device)?;
             destination.check_disjoint()?;
             self.run(&[(DESTINATION, &device)], |this| {
                 // SAFETY: `same_scalars` compared the sizes, and the message is only read.
@@ -83,10 +83,10 @@ impl<B: Backend> Offload<B> {
         source.with_side(|device| {
             let message = Message::of(destination);
             let (size, is_checked) = (message.size, message.is_checked());
-            same_scalars(&device.scalars(), &message)?;
+            same_scalars(&device, &message)?;
             self.run(&[(SOURCE, &device)], |this| {
                 if !is_checked {
-                    let message = Message::of_mut(destination);
+                    let message = MessageMut::of(destination);
                     // SAFETY: `same_scalars` compared the sizes, and the message may be written and
                     // accepts any bytes.
                     let moved = unsafe { this.cross_in_place(Direction::Pack, &device, &message) };
@@ -114,7 +114,7 @@ impl<B: Backend> Offload<B> {
     ) -> Result<Route, Error> {
         source.with_side(|from| {
             destination.with_side(|to| {
-                same_scalars(&from.scalars(), &to.scalars())?;
+                same_scalars(&from, &to)?;
                 destination.check_disjoint()?;
                 self.run_copy(&from, &to)
             })
@@ -179,7 +179,7 @@ impl<B: Backend> Offload<B> {
     /// Moves between `device` and the host's data where it lies, unless that needs packing.
     ///
     /// # Safety
-    /// `host` has the size of `device`. For [`Direction::Pack`] it is from [`Message::of_mut`], and
+    /// `host` has the size of `device`. For [`Direction::Pack`] it is that of a [`MessageMut`], and
     /// accepts any bytes.
     unsafe fn cross_in_place(
         &mut self,

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::driver::{Backend, DeviceBuffer, Memory};
 use super::side::{Located, OnDevice, Side};
-use crate::pack::elements::Facts;
+use crate::pack::datatype::packed_size;
 use crate::{Datatype, Descriptor, Error, Section, Selection, Shifted};
 
 /// Evenly spaced elements of a device buffer, along `RANK` axes. It is a base for
@@ -174,7 +174,7 @@ impl<T: Datatype, const RANK: usize, B: Backend> Located<B> for DeviceSection<'_
 
 impl<T: Datatype, const RANK: usize, B: Backend> OnDevice<B> for DeviceSection<'_, T, RANK, B> {
     fn packed_size(&self) -> usize {
-        self.descriptor.len() * Facts::<T>::SIZE
+        self.descriptor.len() * packed_size::<T>()
     }
 }
 

@@ -1,9 +1,10 @@
 //! The untyped face of data on a device.
 
 use super::driver::{Backend, Driver, Memory};
-use crate::pack::transfer::Copies;
+use crate::describe::layout::TypeSignature;
+use crate::pack::mismatch::{self, Scalars};
 use crate::plan::{Form, Leaf};
-use crate::{Error, Layout, Plan};
+use crate::{Error, Layout, Plan, Scalar};
 
 /// How errors name the two sides of a move.
 pub(super) const SOURCE: &str = "source";
@@ -60,8 +61,15 @@ impl<H> Side<'_, H> {
     pub(super) fn is_run(&self) -> bool {
         matches!((self.form.leaf, self.form.loops), (Leaf::Run(_), []))
     }
+}
 
-    pub(super) fn scalars(&self) -> Copies<'_> {
-        Copies { element: self.element, size: self.form.size() }
+impl<H> Scalars for Side<'_, H> {
+    fn totals(&self) -> (usize, TypeSignature) {
+        let count = self.form.size().checked_div(self.element.size()).unwrap_or(0);
+        (self.form.size(), self.element.type_signature().repeat(count))
+    }
+
+    fn starting_at(&self, position: usize) -> Option<(Scalar, &'static str)> {
+        (position < self.form.size()).then(|| mismatch::scalar(self.element, position))
     }
 }

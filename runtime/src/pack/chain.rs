@@ -1,9 +1,10 @@
 //! Several arrays in one message.
 
+use core::fmt;
 use core::marker::PhantomData;
 
-use super::raw::{Handle, Region, Source, Target};
-use super::{Pack, Unpack};
+use super::data::{Data, Handle, Visit};
+use super::traits::{Pack, Unpack, impl_pack, impl_unpack};
 use crate::kernel::Direction;
 
 /// Two things that pack as one, from [`chain`].
@@ -48,76 +49,48 @@ pub fn chain_mut<'a, A: Unpack + ?Sized, B: Unpack + ?Sized>(
     ChainMut { halves: [first.raw_handle_mut(), second.raw_handle_mut()], borrow: PhantomData }
 }
 
-macro_rules! packs_both_halves {
-    ($chain:ident) => {
-        // SAFETY: each function passes each half its own handle, whose borrow the chain holds, and
-        // its own share of the bytes. The chain's handle is to `halves`.
-        unsafe impl<A: Pack + ?Sized, B: Pack + ?Sized> Source for $chain<'_, A, B> {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn raw_handle(&self) -> Handle {
-                Handle::to(&self.halves)
-            }
-
-            /// Saturates, which no buffer can match and `Message::counted` refuses.
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_size(handle: Handle) -> usize {
-                // SAFETY: see the impl.
-                unsafe {
-                    let &[a, b] = handle.view();
-                    A::raw_size(a).saturating_add(B::raw_size(b))
-                }
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_accepts(handle: Handle, packed: *const u8) -> bool {
-                // SAFETY: see the impl.
-                unsafe {
-                    let &[a, b] = handle.view();
-                    A::raw_accepts(a, packed) && B::raw_accepts(b, packed.add(A::raw_size(a)))
-                }
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_move(handle: Handle, direction: Direction, packed: *mut u8) {
-                // SAFETY: see the impl.
-                unsafe {
-                    let &[a, b] = handle.view();
-                    A::raw_move(a, direction, packed);
-                    B::raw_move(b, direction, packed.add(A::raw_size(a)));
-                }
-            }
-
-            unsafe fn raw_regions(handle: Handle, visit: &mut dyn FnMut(&Region<'_>)) {
-                // SAFETY: see the impl.
-                unsafe {
-                    let &[a, b] = handle.view();
-                    A::raw_regions(a, visit);
-                    B::raw_regions(b, visit);
-                }
-            }
-        }
-
-        impl<A: Pack + ?Sized, B: Pack + ?Sized> Pack for $chain<'_, A, B> {}
-
-        impl<A: Pack + ?Sized, B: Pack + ?Sized> core::fmt::Debug for $chain<'_, A, B> {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.debug_struct(stringify!($chain))
-                    .field("packed_size", &self.packed_size())
-                    .finish()
-            }
-        }
-    };
-}
-packs_both_halves!(Chain);
-packs_both_halves!(ChainMut);
-
-// SAFETY: `chain_mut` took writing handles from two unique borrows, which cannot overlap.
-unsafe impl<A: Unpack + ?Sized, B: Unpack + ?Sized> Target for ChainMut<'_, A, B> {
+impl<A: Data, B: Data> Data for (A, B) {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn raw_handle_mut(&mut self) -> Handle {
-        self.raw_handle()
+    fn size(&self) -> usize {
+        self.0.size().saturating_add(self.1.size())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn accepts(&self, packed: &[u8]) -> bool {
+        let (first, second) = packed.split_at(self.0.size());
+        self.0.accepts(first) && self.1.accepts(second)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
+        // SAFETY: each half gets its own part of the caller's bytes.
+        unsafe {
+            self.0.move_all(direction, packed);
+            self.1.move_all(direction, packed.add(self.0.size()));
+        }
+    }
+
+    fn regions(&self, visit: Visit<'_>) {
+        self.0.regions(visit);
+        self.1.regions(visit);
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<A: Unpack + ?Sized, B: Unpack + ?Sized> Unpack for ChainMut<'_, A, B> {}
+macro_rules! impl_chain {
+    ($($chain:ident)*) => {$(
+        impl_pack!(view [A: Pack + ?Sized, B: Pack + ?Sized] $chain<'_, A, B>, |chain| {
+            // SAFETY: the handles are those of an `A` and a `B`, which the chain borrows.
+            unsafe { (A::raw_data(chain.halves[0]), B::raw_data(chain.halves[1])) }
+        });
+
+        impl<A: Pack + ?Sized, B: Pack + ?Sized> fmt::Debug for $chain<'_, A, B> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($chain)).field("packed_size", &self.packed_size()).finish()
+            }
+        }
+    )*};
+}
+impl_chain!(Chain ChainMut);
+
+// SAFETY: `chain_mut` took writing handles from two unique borrows, which cannot overlap.
+impl_unpack!([A: Unpack + ?Sized, B: Unpack + ?Sized] ChainMut<'_, A, B>, Handle::of_value);

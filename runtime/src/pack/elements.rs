@@ -3,79 +3,15 @@
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
+use core::ptr::NonNull;
 
-use super::raw::{Handle, Place, Region, Source, Target};
-use super::{Datatype, Pack, Unpack};
-use crate::describe::Run;
+use super::data::{Data, Handle, Place, Region, Visit};
+use super::datatype::{Datatype, are_valid, move_row, packed_size};
+use super::traits::{impl_pack, impl_unpack};
+use crate::describe::Descriptor;
 use crate::kernel::{self, Direction};
-use crate::plan::{Element, Record, RecordLoop};
+use crate::plan::Element;
 use crate::view::{Section, SectionMut};
-
-/// What the engine is told of `T`.
-pub(crate) struct Facts<T>(PhantomData<T>);
-
-impl<T: Datatype> Facts<T> {
-    pub(crate) const SIZE: usize = T::LAYOUT.size();
-    pub(crate) const IS_CHECKED: bool = T::LAYOUT.is_checked();
-    pub(crate) const IS_RUN: bool = Self::SIZE == 0 || T::LAYOUT.is_single_run();
-    const RUN: Run = Run { offset: T::LAYOUT.true_lb(), len: Self::SIZE };
-    const RECORD: &'static Record = &Record::new(
-        T::LAYOUT,
-        Self::records::<true> as RecordLoop,
-        Self::records::<false> as RecordLoop,
-    );
-
-    /// `T` as one leaf.
-    pub(crate) const WHOLE: Element = if Self::IS_RUN {
-        Element::run(Self::RUN, size_of::<T>())
-    } else {
-        Element::record(Self::RECORD)
-    };
-
-    /// # Safety
-    /// `data` is a `T`, `packed` has its bytes, and to unpack they are valid and `data` writable.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn move_one(direction: Direction, data: *mut u8, packed: *mut u8) {
-        // SAFETY: the caller's.
-        unsafe {
-            match direction {
-                Direction::Pack => T::__pack(data.cast(), packed),
-                Direction::Unpack => T::__unpack(data.cast(), packed),
-            }
-        }
-    }
-
-    /// A [`RecordLoop`].
-    unsafe fn records<const PACK: bool>(
-        data: *mut u8,
-        stride: isize,
-        count: usize,
-        packed: *mut u8,
-    ) {
-        let direction = if PACK { Direction::Pack } else { Direction::Unpack };
-        for index in 0..count {
-            // SAFETY: the kernel passes a row of `count` records and their packed bytes.
-            unsafe {
-                let data = data.offset(index as isize * stride);
-                Self::move_one(direction, data, packed.add(index * Self::SIZE));
-            }
-        }
-    }
-
-    /// # Safety
-    /// `packed` has `size` readable bytes, a whole number of `T`s.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) unsafe fn accepts(packed: *const u8, size: usize) -> bool {
-        if const { !Self::IS_CHECKED } {
-            return true;
-        }
-        // With no early exit the loop vectorises.
-        (0..size / Self::SIZE).fold(true, |valid, index| {
-            // SAFETY: `index` is below the caller's count.
-            valid & unsafe { T::__is_valid(packed.add(index * Self::SIZE)) }
-        })
-    }
-}
 
 /// A strided array of `T`, which every value, slice and section is a case of.
 struct Elements<T, const RANK: usize> {
@@ -86,76 +22,71 @@ struct Elements<T, const RANK: usize> {
     element: PhantomData<T>,
 }
 
-impl<T: Datatype> Elements<T, 1> {
+impl<T> Elements<T, 1> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn slice(Handle { ptr: first, len }: Handle) -> Self {
         Self { first, len, shape: [len], strides: [size_of::<T>() as isize], element: PhantomData }
     }
 }
 
-impl<T: Datatype, const RANK: usize> Elements<T, RANK> {
+impl<T, const RANK: usize> Elements<T, RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn section(
-        base: core::ptr::NonNull<u8>,
-        descriptor: crate::describe::Descriptor<RANK>,
-    ) -> Self {
+    fn section(base: NonNull<u8>, descriptor: Descriptor<RANK>) -> Self {
         let first = base.as_ptr().wrapping_add(descriptor.offset());
         let (len, shape, strides) = (descriptor.len(), descriptor.shape(), descriptor.strides());
         Self { first, len, shape, strides, element: PhantomData }
     }
+}
 
+impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn size(&self) -> usize {
-        self.len * Facts::<T>::SIZE
+        self.len * packed_size::<T>()
     }
 
-    /// # Safety
-    /// As for [`Source::raw_move`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn move_all(self, direction: Direction, packed: *mut u8) {
-        let Self { first, shape, strides, .. } = self;
-        let (mut dense, mut size, mut axis) = ([0; RANK], Facts::<T>::SIZE as isize, RANK);
+    fn accepts(&self, packed: &[u8]) -> bool {
+        are_valid::<T>(packed)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
+        let Self { first, shape, strides, .. } = *self;
+        let (mut dense, mut size, mut axis) = ([0; RANK], packed_size::<T>() as isize, RANK);
         while axis > 0 {
             axis -= 1;
             dense[axis] = size;
             // Only a product that a 0 cancels can wrap.
             size = size.wrapping_mul(shape[axis] as isize);
         }
-        if const { Facts::<T>::IS_RUN } {
-            let (dst, src) = direction.order(first.wrapping_offset(Facts::<T>::RUN.offset), packed);
+        if const { T::LAYOUT.is_single_run() } {
+            let run = first.wrapping_offset(const { T::LAYOUT.true_lb() });
+            let (dst, src) = direction.order(run, packed);
             let (dst_strides, src_strides) = direction.order(strides, dense);
-            // SAFETY: the run of each element on one side, and the caller's bytes on the other.
-            unsafe { kernel::copy(dst, dst_strides, src, src_strides, shape, Facts::<T>::SIZE) };
+            // SAFETY: one side is the run of each element, and the other the caller's bytes.
+            unsafe { kernel::copy(dst, dst_strides, src, src_strides, shape, packed_size::<T>()) };
         } else if !kernel::is_small(self.len, self.size()) {
-            // SAFETY: the caller's.
+            // SAFETY: these axes around `T` are the elements. Lending copies keeps the originals
+            // in registers on the other paths.
             unsafe {
                 move_records(direction, &T::__ELEMENT, first, &{ shape }, &{ strides }, packed)
             };
         } else if self.len > 0 {
-            let (cols, stride) =
+            let (count, stride) =
                 RANK.checked_sub(1).map_or((1, 0), |last| (shape[last], strides[last]));
             kernel::each_row(
                 &shape,
                 [&strides, &dense],
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |data, place| {
-                    for col in 0..cols {
-                        // SAFETY: this is one of the elements, and its place in the packed bytes.
-                        unsafe {
-                            let packed = packed.offset(place).add(col * Facts::<T>::SIZE);
-                            Facts::<T>::move_one(
-                                direction,
-                                first.offset(data + col as isize * stride),
-                                packed,
-                            );
-                        }
-                    }
+                // SAFETY: the offsets are those of one row, in the data and in the packed bytes.
+                |row, at| unsafe {
+                    move_row::<T>(direction, first.offset(row), stride, count, packed.offset(at));
                 },
             );
         }
     }
 
-    fn regions(&self, visit: &mut dyn FnMut(&Region<'_>)) {
+    fn regions(&self, visit: Visit<'_>) {
         let mut nest = T::__ELEMENT.nest();
         let place = Place::Form(self.first, nest.axes(&self.shape, &self.strides));
         visit(&Region { element: T::LAYOUT, size: self.size(), place });
@@ -173,109 +104,36 @@ unsafe fn move_records(
     packed: *mut u8,
 ) {
     let mut nest = element.nest();
-    // SAFETY: the caller's.
+    // SAFETY: the form has just the runs that the caller vouches for.
     unsafe { kernel::move_all(direction, &nest.axes(shape, strides), first, packed) }
 }
 
-/// Implements `Pack`, and `Unpack` if there is a way to a writing handle, given the [`Elements`]
-/// behind a handle.
-macro_rules! packs_as_elements {
-    (
-        [$($generics:tt)*] $type:ty, $handle:ident => $elements:expr,
-        $this:ident => $shared:expr $(, $unique:expr)?
-    ) => {
-        // SAFETY: the elements are exactly those that the value owns or borrows, and `Datatype`
-        // vouches that `T`'s layout and its per-field code name the same fields.
-        unsafe impl<$($generics)*> Source for $type {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn raw_handle(&self) -> Handle {
-                let $this = self;
-                $shared
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_size($handle: Handle) -> usize {
-                $elements.size()
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_accepts(handle: Handle, packed: *const u8) -> bool {
-                // SAFETY: the caller's bytes are those of all the elements.
-                unsafe { Facts::<T>::accepts(packed, Self::raw_size(handle)) }
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn raw_move($handle: Handle, direction: Direction, packed: *mut u8) {
-                let elements = $elements;
-                // SAFETY: the caller's.
-                unsafe { elements.move_all(direction, packed) }
-            }
-
-            unsafe fn raw_regions($handle: Handle, visit: &mut dyn FnMut(&Region<'_>)) {
-                $elements.regions(visit);
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Pack for $type {}
-
-        packs_as_elements!(@unpack [$($generics)*] $type, $this => $($unique)?);
-    };
-    (@unpack [$($generics:tt)*] $type:ty, $this:ident =>) => {};
-    (@unpack [$($generics:tt)*] $type:ty, $this:ident => $unique:expr) => {
-        // SAFETY: a unique borrow of the value gives each of its elements once, to write.
-        unsafe impl<$($generics)*> Target for $type {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn raw_handle_mut(&mut self) -> Handle {
-                let $this = self;
-                $unique
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Unpack for $type {}
-    };
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn shared<T>(slice: &[T]) -> Handle {
-    Handle { ptr: slice.as_ptr().cast_mut().cast(), len: slice.len() }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn unique<T>(slice: &mut [T]) -> Handle {
-    Handle { ptr: slice.as_mut_ptr().cast(), len: slice.len() }
-}
-
-packs_as_elements!(
-    [T: Datatype] T, handle => Elements::<T, 1>::slice(Handle { len: 1, ..handle }),
-    this => shared(core::slice::from_ref(this)), unique(core::slice::from_mut(this))
-);
-packs_as_elements!([T: Datatype] [T], handle => Elements::<T, 1>::slice(handle), this => shared(this), unique(this));
-packs_as_elements!([T: Datatype] &[T], handle => Elements::<T, 1>::slice(handle), this => shared(this));
-packs_as_elements!([T: Datatype] &mut [T], handle => Elements::<T, 1>::slice(handle), this => shared(this), unique(this));
+// SAFETY: the elements are exactly those that the value owns or borrows, and `Datatype` vouches
+// that `T`'s layout and its per-field code name the same fields.
+impl_pack!([T: Datatype] T, Handle::of_value, |one| Elements::<T, 1>::slice(Handle { len: 1, ..one }));
+impl_pack!([T: Datatype] [T], Handle::of_slice, |slice| Elements::<T, 1>::slice(slice));
+impl_pack!([T: Datatype] &[T], Handle::of_slice, |slice| Elements::<T, 1>::slice(slice));
+impl_pack!([T: Datatype] &mut [T], Handle::of_slice, |slice| Elements::<T, 1>::slice(slice));
 #[cfg(feature = "alloc")]
-packs_as_elements!([T: Datatype] Vec<T>, handle => Elements::<T, 1>::slice(handle), this => shared(this), unique(this));
+impl_pack!([T: Datatype] Vec<T>, Handle::of_slice, |slice| Elements::<T, 1>::slice(slice));
 #[cfg(feature = "alloc")]
-packs_as_elements!([T: Datatype] Box<[T]>, handle => Elements::<T, 1>::slice(handle), this => shared(this), unique(this));
-packs_as_elements!(
-    [T: Datatype, const RANK: usize] Section<'_, T, RANK>,
-    handle => {
-        // SAFETY: the caller's handle is to a section that is still borrowed.
-        let section = unsafe { handle.view::<Self>() };
-        Elements::<T, RANK>::section(section.base(), section.descriptor())
-    },
-    this => Handle::to(this)
-);
-packs_as_elements!(
-    [T: Datatype, const RANK: usize] SectionMut<'_, T, RANK>,
-    handle => {
-        // SAFETY: the caller's handle is to a section that is still borrowed.
-        let section = unsafe { handle.view::<Self>() };
-        Elements::<T, RANK>::section(section.base(), section.descriptor())
-    },
-    this => Handle::to(this), Handle::to(this)
-);
+impl_pack!([T: Datatype] Box<[T]>, Handle::of_slice, |slice| Elements::<T, 1>::slice(slice));
+impl_pack!(view [T: Datatype, const RANK: usize] Section<'_, T, RANK>, |section| {
+    Elements::<T, RANK>::section(section.base(), section.descriptor())
+});
+impl_pack!(view [T: Datatype, const RANK: usize] SectionMut<'_, T, RANK>, |section| {
+    Elements::<T, RANK>::section(section.base(), section.descriptor())
+});
+
+// SAFETY: a unique borrow of the value gives each of its elements once, to write.
+impl_unpack!([T: Datatype] T, |one| Handle::of_slice_mut(core::slice::from_mut(one)));
+impl_unpack!([T: Datatype] [T], Handle::of_slice_mut);
+impl_unpack!([T: Datatype] &mut [T], Handle::of_slice_mut);
+#[cfg(feature = "alloc")]
+impl_unpack!([T: Datatype] Vec<T>, Handle::of_slice_mut);
+#[cfg(feature = "alloc")]
+impl_unpack!([T: Datatype] Box<[T]>, Handle::of_slice_mut);
+impl_unpack!([T: Datatype, const RANK: usize] SectionMut<'_, T, RANK>, Handle::of_value);
 
 /// Appends the records in `bytes` to `records`, and returns how many there were. Skipped fields
 /// take their value from `T::default()`.
@@ -297,7 +155,9 @@ pub fn unpack_extend<T: Datatype + Default>(
     records: &mut Vec<T>,
     bytes: &[u8],
 ) -> Result<usize, crate::Error> {
-    let (len, record, before) = (bytes.len(), Facts::<T>::SIZE, records.len());
+    use super::traits::Unpack;
+
+    let (len, record, before) = (bytes.len(), packed_size::<T>(), records.len());
     let count = len.checked_div(record).unwrap_or(0);
     if count * record != len {
         return Err(crate::Error::PartialRecord { len, record });

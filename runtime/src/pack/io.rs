@@ -2,12 +2,13 @@
 
 use std::io::{self, SeekFrom};
 
+use super::packer::Packer;
 use super::stream::Stream;
-use super::{Packer, Unpacker};
+use super::unpacker::Unpacker;
 
 impl Stream<'_> {
-    fn target(&self, from: SeekFrom) -> io::Result<usize> {
-        Ok(self.reachable(match from {
+    fn position_of(&self, from: SeekFrom) -> io::Result<usize> {
+        Ok(self.check_position(match from {
             SeekFrom::Start(position) => position.into(),
             SeekFrom::Current(by) => self.position as i128 + i128::from(by),
             SeekFrom::End(by) => self.message.size as i128 + i128::from(by),
@@ -24,7 +25,7 @@ impl io::Read for Packer<'_> {
 
 impl io::Seek for Packer<'_> {
     fn seek(&mut self, from: SeekFrom) -> io::Result<u64> {
-        self.seek_to(self.stream.target(from)?)?;
+        self.seek_to(self.stream.position_of(from)?)?;
         Ok(self.stream.position as u64)
     }
 }
@@ -47,7 +48,7 @@ impl io::Write for Unpacker<'_> {
 
 impl io::Seek for Unpacker<'_> {
     fn seek(&mut self, from: SeekFrom) -> io::Result<u64> {
-        self.seek_to(self.stream.target(from)?)?;
+        self.seek_to(self.stream.position_of(from)?)?;
         Ok(self.stream.position as u64)
     }
 }

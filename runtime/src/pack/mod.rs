@@ -1,11 +1,17 @@
 //! Turning data into bytes and back.
 
 mod chain;
+mod coverage;
+mod data;
 pub(crate) mod datatype;
-pub(crate) mod elements;
+mod elements;
+mod gather;
 #[cfg(feature = "std")]
 mod io;
-mod listed;
+pub(crate) mod message;
+pub(crate) mod mismatch;
+#[cfg(feature = "alloc")]
+mod owned;
 mod packer;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -13,25 +19,18 @@ mod parallel;
 mod plan;
 #[cfg(feature = "alloc")]
 mod planned;
-mod progress;
-pub(crate) mod raw;
 mod scalars;
-pub(crate) mod stream;
+mod stream;
+mod superseded;
 mod traits;
-pub(crate) mod transfer;
-#[cfg(feature = "alloc")]
-mod tree;
+mod transfer;
 mod unpacker;
 
 pub use chain::{Chain, ChainMut, chain, chain_mut};
-pub use datatype::*;
-#[cfg(feature = "alloc")]
-pub use elements::unpack_extend;
+pub use datatype::Datatype;
 pub use packer::Packer;
-#[cfg(feature = "alloc")]
-pub use plan::Plan;
-#[cfg(feature = "alloc")]
-pub use planned::{Planned, PlannedMut};
 pub use traits::{Pack, Unpack};
 pub use transfer::transfer;
 pub use unpacker::Unpacker;
+#[cfg(feature = "alloc")]
+pub use {elements::unpack_extend, plan::Plan, planned::Planned, planned::PlannedMut};

@@ -2,15 +2,16 @@
 
 use core::fmt;
 
-use super::scalars::WIDEST;
-use super::stream::{Message, STAGE, Stream};
+use super::message::Message;
+use super::scalars::{Enclosing, WIDEST};
+use super::stream::{STAGE, Stream};
 use crate::describe::Error;
 use crate::kernel::Direction;
 
 /// The packed bytes of some data, as a stream that stops and resumes at any byte.
 ///
-/// It comes from [`Pack::packer`](crate::Pack::packer), and never allocates. With `std` it is also
-/// an `io::Read` and an `io::Seek`.
+/// It comes from [`Pack::packer`](crate::Pack::packer). With `std` it is also an `io::Read`
+/// and an `io::Seek`.
 ///
 /// ```
 /// use stridewise::{Pack, section};
@@ -34,59 +35,73 @@ impl<'a> Packer<'a> {
     }
 
     /// Gives each scalar with its most significant byte first, which is MPI's external32.
+    ///
+    /// # Panics
+    /// Where [`try_big_endian`](Self::try_big_endian) returns an error.
     #[must_use]
+    #[track_caller]
     pub fn big_endian(mut self) -> Self {
-        self.stream.big_endian = true;
-        self.stream.window.close();
+        if let Err(error) = self.stream.set_big_endian() {
+            error.panic();
+        }
         self
+    }
+
+    /// As [`big_endian`](Self::big_endian), for data of any type.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`] if a `#[datatype(bytes)]` field has an alignment above 1, since the
+    /// numbers in it cannot be found.
+    pub fn try_big_endian(mut self) -> Result<Self, Error> {
+        self.stream.set_big_endian().map(|()| self)
     }
 
     /// Fills `piece` with the next bytes, and returns how many. That is less than its length only
     /// at the end of the stream.
     #[inline]
     pub fn read(&mut self, piece: &mut [u8]) -> usize {
-        // SAFETY: `piece` is borrowed apart from the data. A big-endian stream has no window.
-        if unsafe { self.stream.try_window(Direction::Pack, piece.as_mut_ptr(), piece.len()) } {
-            return piece.len();
-        }
-        self.read_by_seeking(piece)
+        if self.try_window(piece) { piece.len() } else { self.read_by_seeking(piece) }
+    }
+
+    #[inline(always)]
+    fn try_window(&mut self, piece: &mut [u8]) -> bool {
+        // SAFETY: `piece` is borrowed apart from the data, and a packer only packs.
+        unsafe { self.stream.try_window(Direction::Pack, piece.as_mut_ptr(), piece.len()) }
     }
 
     fn read_by_seeking(&mut self, piece: &mut [u8]) -> usize {
         let len = piece.len().min(self.remaining());
         if self.stream.big_endian {
-            for part in piece[..len].chunks_mut(STAGE) {
-                self.read_big_endian(part);
-            }
-        } else {
-            // SAFETY: `len` is no more than remains, or than `piece` has.
-            unsafe { self.stream.advance(Direction::Pack, piece.as_mut_ptr(), len) };
+            piece[..len].chunks_mut(STAGE).for_each(|part| self.read_big_endian(part));
+            return len;
+        }
+        self.stream.open_window(len);
+        if !self.try_window(&mut piece[..len]) {
+            self.stream.message.read(self.stream.position, &mut piece[..len]);
+            self.stream.pass(len);
         }
         len
     }
 
     /// Fills all of `piece`, which the stream has enough bytes for.
     fn read_big_endian(&mut self, mut piece: &mut [u8]) {
-        let Stream { message, position, .. } = &mut self.stream;
-        let whole_scalars = |from: usize, bytes: &mut [u8]| {
-            // SAFETY: each call below passes bytes of scalars that are in the message.
-            unsafe { message.move_range(Direction::Pack, from, bytes.as_mut_ptr(), bytes.len()) };
-            message.swap_order(from, bytes);
+        let message = self.stream.message;
+        let read_whole = |from: usize, scalars: &mut [u8]| {
+            message.read(from, scalars);
+            message.swap_order(from, scalars);
         };
-        let last = message.boundary(*position + piece.len());
-        while let Some(scalar) = message.scalar_at(*position).filter(|_| !piece.is_empty()) {
-            let len = if scalar.skip == 0 && *position < last {
-                whole_scalars(*position, &mut piece[..last - *position]);
-                last - *position
+        while !piece.is_empty() {
+            let position = self.stream.position;
+            let (len, split) = message.split_scalars(position, piece.len());
+            if let Some(Enclosing { skip, width, .. }) = split {
+                let scalar = &mut [0; WIDEST][..width];
+                read_whole(position - skip, scalar);
+                piece[..len].copy_from_slice(&scalar[skip..][..len]);
             } else {
-                let (whole, len) =
-                    (&mut [0; WIDEST][..scalar.width], piece.len().min(scalar.width - scalar.skip));
-                whole_scalars(*position - scalar.skip, whole);
-                piece[..len].copy_from_slice(&whole[scalar.skip..][..len]);
-                len
-            };
+                read_whole(position, &mut piece[..len]);
+            }
             piece = &mut piece[len..];
-            *position += len;
+            self.stream.pass(len);
         }
     }
 
@@ -95,7 +110,7 @@ impl<'a> Packer<'a> {
     /// # Errors
     /// [`Error::SeekOutOfBounds`] past the end.
     pub fn seek_to(&mut self, position: usize) -> Result<(), Error> {
-        self.stream.jump(self.stream.reachable(position as i128)?, 0);
+        self.stream.seek(self.stream.check_position(position as i128)?, 0);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use super::tree::Tree;
+use super::owned::OwnedLayout;
 use crate::describe::{Descriptor, Error, Kind, Layout, Run, byte_size};
 use crate::kernel::{self, Direction};
 use crate::plan::{self, Form, Loop, Nest, Node};
@@ -27,7 +27,7 @@ use crate::plan::{self, Form, Loop, Nest, Node};
 pub struct Plan(Arc<Committed>);
 
 struct Committed {
-    tree: Tree,
+    layout: OwnedLayout,
     node: Node,
     /// The most items so far found not to overlap, which saves asking again at every time step.
     disjoint: AtomicUsize,
@@ -37,8 +37,8 @@ impl Layout<'_> {
     /// Normalises this layout: joins runs, folds loops and finds the stride in lists that have one.
     /// The time and memory that it takes follow the description, not the data.
     pub fn commit(&self) -> Plan {
-        let (tree, node) = (Tree::copy_of(self), plan::commit(self));
-        Plan(Arc::new(Committed { tree, node, disjoint: AtomicUsize::new(0) }))
+        let (layout, node) = (OwnedLayout::copy_of(self), plan::commit(self));
+        Plan(Arc::new(Committed { layout, node, disjoint: AtomicUsize::new(0) }))
     }
 }
 
@@ -90,7 +90,7 @@ impl Plan {
     /// The layout that was committed. It can be the child of another.
     #[inline]
     pub fn layout(&self) -> &Layout<'_> {
-        self.0.tree.layout()
+        self.0.layout.get()
     }
 
     /// The longest contiguous runs of `count` items, in packing order, with offsets from the origin.
@@ -119,9 +119,8 @@ impl Plan {
         if byte_size(count, layout.size())? == 0 {
             return Ok((0, 0));
         }
-        let (low, reach) =
-            (layout.true_lb() as i128, (count - 1) as i128 * layout.extent() as i128);
-        let (start, end) = (low + reach.min(0), low + layout.true_extent() as i128 + reach.max(0));
+        let (low, last) = (layout.true_lb() as i128, (count - 1) as i128 * layout.extent() as i128);
+        let (start, end) = (low + last.min(0), low + layout.true_extent() as i128 + last.max(0));
         match (isize::try_from(start), isize::try_from(end), isize::try_from(end - start)) {
             (Ok(start), Ok(end), Ok(_)) => Ok((start, end)),
             _ => Err(Error::Overflow {
@@ -172,9 +171,9 @@ impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (layout, form) = (self.layout(), self.0.node.form());
         write!(f, "{} bytes in an extent of {}", layout.size(), layout.extent())?;
-        let (pack, back_end) = kernel::kernel_name(Direction::Pack, &form);
+        let (pack, isa) = kernel::kernel_name(Direction::Pack, &form);
         let (unpack, _) = kernel::kernel_name(Direction::Unpack, &form);
-        write!(f, "; kernel: {pack} to pack, {unpack} to unpack ({back_end})")?;
+        write!(f, "; kernel: {pack} to pack, {unpack} to unpack ({isa})")?;
         plan::write_form(f, form)
     }
 }

@@ -4,18 +4,21 @@ use core::marker::PhantomData;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::raw::{Handle, Place, Region, Source, Target};
-use super::{Pack, Plan, Unpack, scalars};
+use super::data::{Data, Handle, Place, Region, Visit};
+use super::plan::Plan;
+use super::scalars;
+use super::traits::{impl_pack, impl_unpack};
 use crate::describe::Error;
 use crate::kernel::{self, Direction};
 
-/// Items of a [`Plan`] in a buffer, from [`Plan::over`]. They implement [`Pack`].
+/// Items of a [`Plan`] in a buffer, from [`Plan::over`]. They implement [`Pack`](super::Pack).
 #[derive(Clone, Copy, Debug)]
 pub struct Planned<'a> {
     items: Items<'a>,
 }
 
-/// Items of a [`Plan`] in a buffer, from [`Plan::over_mut`]. They implement [`Pack`] and [`Unpack`].
+/// Items of a [`Plan`] in a buffer, from [`Plan::over_mut`]. They implement
+/// [`Pack`](super::Pack) and [`Unpack`](super::Unpack).
 #[derive(Debug)]
 pub struct PlannedMut<'a> {
     items: Items<'a>,
@@ -71,67 +74,37 @@ impl Plan {
     }
 }
 
-macro_rules! packs_items {
-    ($view:ident) => {
-        // SAFETY: `check_inside` found every run inside the buffer, whose bytes are all initialised.
-        // The leaves belong to the plan, which is borrowed as long. The handle is to the `Items`.
-        unsafe impl Source for $view<'_> {
-            #[inline]
-            fn raw_handle(&self) -> Handle {
-                Handle::to(&self.items)
-            }
-
-            #[inline]
-            unsafe fn raw_size(handle: Handle) -> usize {
-                // SAFETY: see the impl.
-                let items: &Items<'_> = unsafe { handle.view() };
-                items.count * items.plan.layout().size()
-            }
-
-            #[inline]
-            unsafe fn raw_accepts(handle: Handle, packed: *const u8) -> bool {
-                // SAFETY: see the impl, and the caller's bytes are `raw_size` long.
-                let (items, bytes): (&Items<'_>, _) = unsafe {
-                    (handle.view(), core::slice::from_raw_parts(packed, Self::raw_size(handle)))
-                };
-                let layout = items.plan.layout();
-                !layout.is_checked() || scalars::first_invalid(layout, 0, bytes, 0).is_none()
-            }
-
-            unsafe fn raw_move(handle: Handle, direction: Direction, packed: *mut u8) {
-                // SAFETY: see the impl. Only a `PlannedMut` unpacks, after `check_disjoint`.
-                unsafe {
-                    let &Items { plan, origin, count, .. } = handle.view();
-                    plan.with_form(count, |form| {
-                        kernel::move_all(direction, &form, origin, packed)
-                    });
-                }
-            }
-
-            unsafe fn raw_regions(handle: Handle, visit: &mut dyn FnMut(&Region<'_>)) {
-                // SAFETY: see the impl.
-                let &Items { plan, origin, count, .. } = unsafe { handle.view() };
-                plan.with_form(count, |form| {
-                    let place = Place::Form(origin, form);
-                    visit(&Region { element: plan.layout(), size: form.size(), place });
-                });
-            }
-        }
-
-        impl Pack for $view<'_> {}
-    };
-}
-packs_items!(Planned);
-packs_items!(PlannedMut);
-
-// SAFETY: `over_mut` took a unique borrow of data that any bytes are valid for, and
-// `check_disjoint` found no byte twice.
-unsafe impl Target for PlannedMut<'_> {
+impl Data for Items<'_> {
     #[inline]
-    fn raw_handle_mut(&mut self) -> Handle {
-        self.raw_handle()
+    fn size(&self) -> usize {
+        self.count * self.plan.layout().size()
+    }
+
+    #[inline]
+    fn accepts(&self, packed: &[u8]) -> bool {
+        let layout = self.plan.layout();
+        !layout.is_checked() || scalars::first_invalid(layout, 0, packed, 0).is_none()
+    }
+
+    unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
+        // SAFETY: the runs are inside the buffer. Only a `PlannedMut` unpacks, after `check_disjoint`.
+        self.plan.with_form(self.count, |form| unsafe {
+            kernel::move_all(direction, &form, self.origin, packed);
+        });
+    }
+
+    fn regions(&self, visit: Visit<'_>) {
+        self.plan.with_form(self.count, |form| {
+            let place = Place::Form(self.origin, form);
+            visit(&Region { element: self.plan.layout(), size: self.size(), place });
+        });
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl Unpack for PlannedMut<'_> {}
+// SAFETY: `check_inside` found every run inside the buffer, whose bytes are all initialised. The
+// leaves belong to the plan, which is borrowed as long.
+impl_pack!(view [] Planned<'_>, |planned| planned.items);
+impl_pack!(view [] PlannedMut<'_>, |planned| planned.items);
+// SAFETY: `over_mut` took a unique borrow of data that any bytes are valid for, and
+// `check_disjoint` found no byte twice.
+impl_unpack!([] PlannedMut<'_>, Handle::of_value);

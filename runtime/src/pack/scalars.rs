@@ -3,7 +3,8 @@
 //! Moving bytes ignores types, so that runs merge as far as they can. What does depend on types is
 //! done here, on the packed side, where only the order of the scalars matters.
 
-use crate::describe::{Error, Kind, Layout, Scalar};
+use crate::describe::layout::values::bits;
+use crate::describe::{Error, Kind, Layout};
 
 /// The widest scalar.
 pub(super) const WIDEST: usize = 16;
@@ -11,58 +12,43 @@ pub(super) const WIDEST: usize = 16;
 const BATCH: usize = 8192;
 
 /// The scalar or struct that `layout` repeats.
-fn unit<'a>(mut layout: &'a Layout<'a>) -> &'a Layout<'a> {
-    loop {
-        match layout.kind() {
-            Kind::Scalar(_) | Kind::Struct { .. } => return layout,
-            kind => layout = kind.children()[0],
-        }
+fn repeated<'a>(mut layout: &'a Layout<'a>) -> &'a Layout<'a> {
+    while !matches!(layout.kind(), Kind::Scalar(_) | Kind::Struct { .. }) {
+        layout = layout.kind().children()[0];
+    }
+    layout
+}
+
+/// Goes down from copies of `layout` towards their packed byte `position`, as far as a scalar or a
+/// layout that `suffices`. Gives that, and how many of its bytes come before the position.
+pub(super) fn descend<'a>(
+    layout: &'a Layout<'a>,
+    position: usize,
+    suffices: impl Fn(&Layout<'_>) -> bool,
+) -> (&'a Layout<'a>, usize) {
+    let layout = repeated(layout);
+    let skip = position % layout.size();
+    match if suffices(layout) { None } else { layout.members_from(skip).next() } {
+        Some((member, _, of)) => descend(of, skip - member.start, suffices),
+        None => (layout, skip),
     }
 }
 
-/// Each member of a struct that has data: its first packed byte, its packed size and its type.
-fn members<'a>(layout: &Layout<'a>) -> impl Iterator<Item = (usize, usize, &'a Layout<'a>)> {
-    let (blocklens, types) = match layout.kind() {
-        Kind::Struct { blocklens, types, .. } => (blocklens, types),
-        _ => (&[][..], &[][..]),
-    };
-    let sizes = blocklens.iter().zip(types).map(|(len, of)| (len * of.size(), *of));
-    sizes.filter(|(size, _)| *size > 0).scan(0, |start, (size, of)| {
-        *start += size;
-        Some((*start - size, size, of))
-    })
-}
-
-/// The scalar that holds packed byte `position` of back-to-back copies of `layout`.
+/// The scalar that holds some packed byte.
 #[derive(Clone, Copy)]
-pub(super) struct Found {
+pub(super) struct Enclosing {
     /// How many of its bytes come before that one.
     pub(super) skip: usize,
     pub(super) width: usize,
     pub(super) is_checked: bool,
 }
 
-pub(super) fn scalar_at(layout: &Layout<'_>, position: usize) -> Found {
-    let layout = unit(layout);
-    if let (Some(width), false) = (layout.uniform_width(), layout.is_checked()) {
-        return Found { skip: position % width, width, is_checked: false };
-    }
-    let skip = position % layout.size();
-    match members(layout).find(|&(start, size, _)| skip < start + size) {
-        Some((start, _, of)) => scalar_at(of, skip - start),
-        None => Found { skip, width: layout.size(), is_checked: true },
-    }
-}
-
-/// The type of that scalar, and its name.
-pub(super) fn type_at(layout: &Layout<'_>, position: usize) -> (Scalar, &'static str) {
-    let layout = unit(layout);
-    let skip = position % layout.size();
-    match (layout.kind(), members(layout).find(|&(start, size, _)| skip < start + size)) {
-        (_, Some((start, _, of))) => type_at(of, skip - start),
-        (Kind::Scalar(scalar), None) => (scalar, layout.type_name()),
-        _ => unreachable!("a struct with bytes has a member that holds each"),
-    }
+/// The scalar that holds packed byte `position` of back-to-back copies of `layout`.
+pub(super) fn enclosing(layout: &Layout<'_>, position: usize) -> Enclosing {
+    let (alike, skip) =
+        descend(layout, position, |of| of.uniform_width().is_some() && !of.is_checked());
+    let width = alike.uniform_width().expect("a scalar has one width");
+    Enclosing { skip: skip % width, width, is_checked: alike.is_checked() }
 }
 
 /// `count` like scalars, `stride` apart from byte `at` of a buffer.
@@ -84,7 +70,7 @@ trait Visitor {
     /// Visits bytes `from..from + len` of copies of `layout`, which lie at `at` in the buffer and
     /// split no scalar that matters.
     fn range(&mut self, layout: &Layout<'_>, from: usize, mut at: usize, len: usize) {
-        let layout = unit(layout);
+        let layout = repeated(layout);
         if Self::skips(layout) {
             return;
         }
@@ -101,11 +87,11 @@ trait Visitor {
                 continue;
             }
             let stop = stride.min(skip + end - at);
-            for (start, size, of) in members(layout).take_while(|member| member.0 < stop) {
-                let (low, high) = (start.max(skip), stop.min(start + size));
-                if low < high {
-                    self.range(of, low - start, at + (low - skip), high - low);
-                }
+            for (member, size, of) in
+                layout.members_from(skip).take_while(|each| each.0.start < stop)
+            {
+                let (low, high) = (member.start.max(skip), stop.min(member.start + size));
+                self.range(of, low - member.start, at + (low - skip), high - low);
             }
             (at, skip) = (at + (stop - skip), 0);
         }
@@ -113,8 +99,8 @@ trait Visitor {
 
     /// Visits a column of whole copies of the struct `layout`, one member after another.
     fn records(&mut self, layout: &Layout<'_>, records: Column) {
-        for (start, size, of) in members(layout) {
-            let of = unit(of);
+        for (member, size, of) in layout.members_from(0) {
+            let (start, of) = (records.at + member.start, repeated(of));
             if Self::skips(of) {
                 continue;
             }
@@ -122,11 +108,11 @@ trait Visitor {
             let step = width.unwrap_or(of.size());
             if size / step > records.count {
                 for record in 0..records.count {
-                    self.range(of, 0, records.at + record * records.stride + start, size);
+                    self.range(of, 0, start + record * records.stride, size);
                 }
                 continue;
             }
-            for at in (records.at + start..).step_by(step).take(size / step) {
+            for at in (start..).step_by(step).take(size / step) {
                 match width {
                     Some(width) => self.visit(of, width, Column { at, ..records }),
                     None => self.records(of, Column { at, ..records }),
@@ -192,18 +178,14 @@ impl Visitor for Checker<'_> {
     }
 
     fn visit(&mut self, layout: &Layout<'_>, width: usize, Column { at, count, stride }: Column) {
-        let bits = |at: usize| match self.bytes[at..at + width] {
-            [a] => u128::from(a),
-            [a, b] => u16::from_ne_bytes([a, b]).into(),
-            [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
-            [a, b, c, d, e, f, g, h] => u64::from_ne_bytes([a, b, c, d, e, f, g, h]).into(),
-            ref wide => u128::from_ne_bytes(wide.try_into().expect("the one width left is 16")),
-        };
-        let bad = (0..count).map(|index| at + index * stride).find(|&at| !layout.accepts(bits(at)));
+        let scalar = |at: usize| &self.bytes[at..at + width];
+        let bad =
+            (0..count).map(|index| at + index * stride).find(|&at| !layout.accepts(scalar(at)));
         if let Some(at) = bad.filter(|&at| self.first.is_none_or(|first| at < first.0)) {
             let signed = matches!(layout.kind(), Kind::Scalar(scalar) if scalar.is_signed());
             let unused = if signed { 8 * (WIDEST - width) } else { 0 };
-            self.first = Some((at, (bits(at) << unused) as i128 >> unused, layout.type_name()));
+            self.first =
+                Some((at, (bits(scalar(at)) << unused) as i128 >> unused, layout.type_name()));
         }
     }
 }

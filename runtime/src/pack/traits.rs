@@ -3,9 +3,10 @@
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-use super::raw::{Source, Target};
-use super::stream::Message;
-use super::{Packer, Unpacker};
+use super::data::{Data, Source, Target, data};
+use super::message::{Message, MessageMut};
+use super::packer::Packer;
+use super::unpacker::Unpacker;
 use crate::describe::Error;
 use crate::kernel::Direction;
 
@@ -33,8 +34,7 @@ pub trait Pack: Source {
     /// The number of bytes that [`pack`](Self::pack) writes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn packed_size(&self) -> usize {
-        // SAFETY: the handle is this value's, which is borrowed.
-        unsafe { Self::raw_size(self.raw_handle()) }
+        data(self).size()
     }
 
     /// Writes the packed bytes to the start of `out`, and returns how many there are.
@@ -43,10 +43,10 @@ pub trait Pack: Source {
     /// [`Error::BufferLength`] if `out` is too short.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pack(&self, out: &mut [u8]) -> Result<usize, Error> {
-        let size = fits(self.packed_size(), out)?;
-        // SAFETY: `fits` found room in `out`, which cannot overlap data that is borrowed too.
-        unsafe { Self::raw_move(self.raw_handle(), Direction::Pack, out.as_mut_ptr()) };
-        Ok(size)
+        let out = room(self.packed_size(), out)?;
+        // SAFETY: `out` has the packed size, and cannot overlap data that is borrowed too.
+        unsafe { data(self).move_all(Direction::Pack, out.as_mut_ptr()) };
+        Ok(out.len())
     }
 
     /// The packed bytes, in a new vector.
@@ -57,7 +57,7 @@ pub trait Pack: Source {
         let mut out = Vec::with_capacity(size);
         // SAFETY: the vector has room for `size` bytes, and packing writes each of them.
         unsafe {
-            Self::raw_move(self.raw_handle(), Direction::Pack, out.as_mut_ptr());
+            data(self).move_all(Direction::Pack, out.as_mut_ptr());
             out.set_len(size);
         }
         out
@@ -68,7 +68,7 @@ pub trait Pack: Source {
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn packer(&self) -> Packer<'_> {
-        Packer::new(Message::of(self).counted().unwrap_or_else(|error| error.panic()))
+        Packer::new(Message::of(self))
     }
 
     /// [`pack`](Self::pack) on rayon's threads, or on this one if the data is too small to gain.
@@ -77,7 +77,10 @@ pub trait Pack: Source {
     /// As for `pack`.
     #[cfg(feature = "rayon")]
     fn par_pack(&self, out: &mut [u8]) -> Result<usize, Error> {
-        super::parallel::pack(self, out)
+        let size = self.packed_size();
+        let Some(chunk) = super::parallel::chunk_size(size) else { return self.pack(out) };
+        super::parallel::pack(&Message::of(self), room(size, out)?, chunk);
+        Ok(size)
     }
 }
 
@@ -110,20 +113,19 @@ pub trait Unpack: Pack + Target {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn unpack(&mut self, bytes: &[u8]) -> Result<(), Error> {
         check(self, bytes)?;
+        let (handle, packed) = (self.raw_handle_mut(), bytes.as_ptr().cast_mut());
         // SAFETY: `check` passed the length and the values, and unpacking only reads `bytes`.
-        unsafe {
-            Self::raw_move(self.raw_handle_mut(), Direction::Unpack, bytes.as_ptr().cast_mut())
-        };
+        unsafe { Self::raw_data(handle).move_all(Direction::Unpack, packed) };
         Ok(())
     }
 
-    /// A stream that takes the packed bytes in pieces of any size, in any order. Where a scatter
-    /// repeats an index, the bytes that arrive last win.
+    /// A stream that takes the packed bytes in pieces of any size, in any order, and stores what
+    /// [`unpack`](Self::unpack) would.
     ///
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn unpacker(&mut self) -> Unpacker<'_> {
-        Unpacker::new(Message::of_mut(self).counted().unwrap_or_else(|error| error.panic()))
+        Unpacker::new(MessageMut::of(self))
     }
 
     /// [`unpack`](Self::unpack) on rayon's threads, or on this one if the data is too small to
@@ -133,30 +135,84 @@ pub trait Unpack: Pack + Target {
     /// As for `unpack`.
     #[cfg(feature = "rayon")]
     fn par_unpack(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        super::parallel::unpack(self, bytes)
+        let chunk = super::parallel::chunk_size(bytes.len());
+        let Some(chunk) = chunk.filter(|_| !Message::of(self).has_gather()) else {
+            return self.unpack(bytes);
+        };
+        check(self, bytes)?;
+        // SAFETY: `check` passed the values, and only a scatter can hold a byte twice.
+        unsafe { super::parallel::unpack(&MessageMut::of(self), bytes, chunk) };
+        Ok(())
     }
 }
 
+/// The first `size` bytes of `out`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn fits(size: usize, out: &[u8]) -> Result<usize, Error> {
-    if out.len() < size {
-        Err(Error::BufferLength { expected: size, actual: out.len() })
-    } else {
-        Ok(size)
-    }
+fn room(size: usize, out: &mut [u8]) -> Result<&mut [u8], Error> {
+    let actual = out.len();
+    out.get_mut(..size).ok_or(Error::BufferLength { expected: size, actual })
 }
 
 /// Whether `bytes` may be stored in `target`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn check<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
+fn check<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
     let expected = target.packed_size();
     if bytes.len() != expected {
         return Err(Error::BufferLength { expected, actual: bytes.len() });
     }
-    // SAFETY: the handle is borrowed, and `bytes` has just been found long enough.
-    if unsafe { T::raw_accepts(target.raw_handle(), bytes.as_ptr()) } {
+    if data(target).accepts(bytes) {
         return Ok(());
     }
     // The slower walk over the layouts says which value it was.
     Err(Message::of(target).first_invalid(0, bytes).expect("both checks ask the same layouts"))
 }
+
+/// Implements `Pack`, given how a value makes a handle, and a handle its data. A `view` holds raw
+/// pointers to its runs, so its handle points at the view itself.
+///
+/// The caller vouches for what [`Source`] asks.
+macro_rules! impl_pack {
+    (view [$($generics:tt)*] $type:ty, |$view:ident| $data:expr) => {
+        impl_pack!([$($generics)*] $type, Handle::of_value, |handle| {
+            // SAFETY: the handle points at a `Self` that is still borrowed.
+            let $view = unsafe { &*handle.ptr.cast::<Self>() };
+            $data
+        });
+    };
+    ([$($generics:tt)*] $type:ty, $make:path, |$handle:ident| $data:expr) => {
+        // SAFETY: see the macro's caller.
+        unsafe impl<$($generics)*> super::data::Source for $type {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn raw_handle(&self) -> Handle {
+                $make(self)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            unsafe fn raw_data($handle: Handle) -> impl Data {
+                $data
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> super::traits::Pack for $type {}
+    };
+}
+
+/// Implements `Unpack`, given how a value makes a handle that can write, as that of a view can.
+///
+/// The caller vouches for what [`Target`] asks.
+macro_rules! impl_unpack {
+    ([$($generics:tt)*] $type:ty, $make:expr) => {
+        // SAFETY: see the macro's caller.
+        unsafe impl<$($generics)*> super::data::Target for $type {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn raw_handle_mut(&mut self) -> Handle {
+                $make(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> super::traits::Unpack for $type {}
+    };
+}
+pub(super) use {impl_pack, impl_unpack};

@@ -1,18 +1,21 @@
 //! Unpacking in pieces.
 
 use core::fmt;
-use core::mem::MaybeUninit;
 
-use super::scalars::{Found, WIDEST};
-use super::stream::{Message, STAGE, Stream};
+use arrayvec::ArrayVec;
+
+use super::message::MessageMut;
+use super::scalars::{Enclosing, WIDEST};
+use super::stream::{STAGE, Stream};
+use super::superseded::Superseded;
 use crate::describe::Error;
 use crate::kernel::Direction;
 
 /// Takes packed bytes in pieces of any size and in any order, and stores them as they come.
 ///
-/// It comes from [`Unpack::unpacker`](crate::Unpack::unpacker), and never allocates. With `std` it
-/// is also an `io::Write` and an `io::Seek`. A `char`, `NonZero` or enum that is split between
-/// pieces is held back until it is whole and has been checked.
+/// It comes from [`Unpack::unpacker`](crate::Unpack::unpacker). With `std` it is also an
+/// `io::Write` and an `io::Seek`. A `char`, `NonZero` or enum that is split between pieces is held
+/// back until it is whole and has been checked.
 ///
 /// ```
 /// use stridewise::{Unpack, section};
@@ -29,31 +32,50 @@ use crate::kernel::Direction;
 /// # Ok::<(), stridewise::Error>(())
 /// ```
 pub struct Unpacker<'a> {
-    /// Its window is open only if bytes can be stored as they are: unchecked, in native order.
+    message: MessageMut<'a>,
+    /// Its window is open only if bytes can be stored as they are: valid, and in native order.
     pub(super) stream: Stream<'a>,
     is_checked: bool,
-    /// The first `held` bytes of a checked scalar, which the position has already passed.
-    held: usize,
-    scalar: [u8; WIDEST],
+    /// The first bytes of a checked scalar, which the position has already passed.
+    held: ArrayVec<u8, WIDEST>,
+    /// Found when the stream first goes back.
+    superseded: Option<Superseded>,
 }
 
 impl<'a> Unpacker<'a> {
-    /// `message` is from `Message::of_mut`, and has been `counted`.
-    pub(super) fn new(message: Message<'a>) -> Self {
-        Self {
-            is_checked: message.is_checked(),
-            stream: Stream::new(message),
-            held: 0,
-            scalar: [0; WIDEST],
-        }
+    pub(super) fn new(message: MessageMut<'a>) -> Self {
+        let (stream, is_checked) = (Stream::new(*message), message.is_checked());
+        Self { message, stream, is_checked, held: ArrayVec::new(), superseded: None }
+    }
+
+    /// An unpacker that checks nothing.
+    ///
+    /// # Safety
+    /// It is given only valid values, and all the bytes of each.
+    pub(super) unsafe fn unchecked(message: MessageMut<'a>) -> Self {
+        Self { is_checked: false, ..Self::new(message) }
     }
 
     /// Takes each scalar with its most significant byte first, which is MPI's external32.
+    ///
+    /// # Panics
+    /// Where [`try_big_endian`](Self::try_big_endian) returns an error.
     #[must_use]
+    #[track_caller]
     pub fn big_endian(mut self) -> Self {
-        self.stream.big_endian = true;
-        self.stream.window.close();
+        if let Err(error) = self.stream.set_big_endian() {
+            error.panic();
+        }
         self
+    }
+
+    /// As [`big_endian`](Self::big_endian), for data of any type.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`] if a `#[datatype(bytes)]` field has an alignment above 1, since the
+    /// numbers in it cannot be found.
+    pub fn try_big_endian(mut self) -> Result<Self, Error> {
+        self.stream.set_big_endian().map(|()| self)
     }
 
     /// Stores `piece` as the next bytes, and returns how many it took. That is less than its
@@ -64,119 +86,129 @@ impl<'a> Unpacker<'a> {
     /// its first byte.
     #[inline]
     pub fn write(&mut self, piece: &[u8]) -> Result<usize, Error> {
-        let packed = piece.as_ptr().cast_mut();
-        // SAFETY: `piece` is borrowed apart from the data, and with a window any bytes are valid.
-        if unsafe { self.stream.try_window(Direction::Unpack, packed, piece.len()) } {
-            return Ok(piece.len());
-        }
-        self.write_by_seeking(piece)
+        if self.try_window(piece) { Ok(piece.len()) } else { self.write_by_seeking(piece) }
+    }
+
+    #[inline(always)]
+    fn try_window(&mut self, piece: &[u8]) -> bool {
+        // SAFETY: the stream's message is `self.message`, and with a window any bytes are valid.
+        unsafe { self.stream.try_window(Direction::Unpack, piece.as_ptr().cast_mut(), piece.len()) }
     }
 
     fn write_by_seeking(&mut self, piece: &[u8]) -> Result<usize, Error> {
         let piece = &piece[..piece.len().min(self.remaining())];
         if self.is_checked || self.stream.big_endian {
             piece.chunks(STAGE).try_for_each(|part| self.write_scalars(part))?;
-        } else {
-            // SAFETY: `piece` is no more than remains, and any bytes are valid.
-            unsafe {
-                self.stream.advance(Direction::Unpack, piece.as_ptr().cast_mut(), piece.len())
-            };
+            return Ok(piece.len());
+        }
+        self.stream.open_window(piece.len());
+        if !self.try_window(piece) {
+            // SAFETY: no scalar needs a check.
+            unsafe { self.store(self.stream.position, piece) };
+            self.stream.pass(piece.len());
         }
         Ok(piece.len())
     }
 
     /// Takes all of `piece`, which fits both the stream and the stage.
     fn write_scalars(&mut self, mut piece: &[u8]) -> Result<(), Error> {
-        let message = self.stream.message;
-        let last = message.boundary(self.stream.position + piece.len());
-        while let Some(scalar) =
-            message.scalar_at(self.stream.position).filter(|_| !piece.is_empty())
-        {
-            let position = self.stream.position;
-            let whole = scalar.skip == 0 && position < last;
-            let len =
-                if whole { last - position } else { piece.len().min(scalar.width - scalar.skip) };
-            let part;
-            (part, piece) = piece.split_at(len);
-            if whole { self.store(part)? } else { self.write_part(scalar, part)? }
+        while !piece.is_empty() {
+            let (len, split) = self.message.split_scalars(self.stream.position, piece.len());
+            match split {
+                Some(scalar) => self.write_part(scalar, &piece[..len])?,
+                None => self.write_whole(&piece[..len])?,
+            }
+            piece = &piece[len..];
         }
         Ok(())
     }
 
     /// Takes some of the bytes of one scalar.
-    fn write_part(&mut self, scalar: Found, part: &[u8]) -> Result<(), Error> {
-        let (start, end) = (self.stream.position - scalar.skip, scalar.skip + part.len());
-        self.scalar[scalar.skip..end].copy_from_slice(part);
-        self.stream.position += part.len();
-        if scalar.is_checked {
-            // `seek_to` never enters a checked scalar, so its earlier bytes are all held.
-            self.held = end % scalar.width;
-            if self.held > 0 {
+    fn write_part(&mut self, scalar: Enclosing, part: &[u8]) -> Result<(), Error> {
+        let Enclosing { skip, width, is_checked } = scalar;
+        let start = self.stream.position - skip;
+        self.stream.pass(part.len());
+        if is_checked {
+            assert_eq!(self.held.len(), skip, "`seek_to` never enters a checked scalar");
+            self.held.extend(part.iter().copied());
+            if self.held.len() < width {
                 return Ok(());
             }
             self.stream.position = start;
-            return self.store(&{ self.scalar }[..scalar.width]);
+            let whole = self.held.take();
+            return self.write_whole(&whole);
         }
-        // Any bytes will do here, so these go straight to their place, whenever the rest come.
-        let bytes = &mut self.scalar[scalar.skip..end];
-        let mut from = start + scalar.skip;
+        let (bytes, mut from) = (&mut [0; WIDEST][..part.len()], start + skip);
+        bytes.copy_from_slice(part);
         if self.stream.big_endian && cfg!(target_endian = "little") {
             bytes.reverse();
-            from = start + scalar.width - end;
+            from = start + width - skip - part.len();
         }
-        // SAFETY: these are bytes of one scalar of the message, for which any bytes are valid.
-        unsafe {
-            self.stream.message.move_range(Direction::Unpack, from, bytes.as_mut_ptr(), bytes.len())
-        };
+        // SAFETY: any bytes are valid for this scalar, so these need not wait for the rest.
+        unsafe { self.store(from, bytes) };
         Ok(())
     }
 
-    /// Stores whole scalars, no more than fit the stage, up to the first that is invalid.
-    fn store(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
-        let Stream { message, position, big_endian, .. } = &mut self.stream;
-        let mut stage = [MaybeUninit::<u8>::uninit(); STAGE];
-        if *big_endian {
-            let stage = stage[..bytes.len()].as_mut_ptr().cast::<u8>();
-            // SAFETY: the slicing above found room, and the copy fills the slice that is made.
-            let native = unsafe {
-                stage.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-                core::slice::from_raw_parts_mut(stage, bytes.len())
-            };
-            message.swap_order(*position, native);
-            bytes = native;
+    /// Takes whole scalars, no more than fit the stage, up to the first that is invalid.
+    fn write_whole(&mut self, scalars: &[u8]) -> Result<(), Error> {
+        let mut stage = ArrayVec::<u8, STAGE>::new();
+        let (position, mut bytes) = (self.stream.position, scalars);
+        if self.stream.big_endian {
+            stage.try_extend_from_slice(bytes).expect("pieces are cut to fit the stage");
+            self.message.swap_order(position, &mut stage);
+            bytes = &stage;
         }
-        let invalid = if self.is_checked { message.first_invalid(*position, bytes) } else { None };
-        let len = match invalid {
-            Some(Error::InvalidValue { position: bad, .. }) => bad - *position,
-            _ => bytes.len(),
-        };
-        // SAFETY: the first `len` bytes are whole scalars of the message, and all valid.
-        unsafe { message.move_range(Direction::Unpack, *position, bytes.as_ptr().cast_mut(), len) };
-        *position += len;
+        let invalid =
+            if self.is_checked { self.message.first_invalid(position, bytes) } else { None };
+        if let Some(Error::InvalidValue { position: bad, .. }) = invalid {
+            bytes = &bytes[..bad - position];
+        }
+        // SAFETY: the bytes are whole scalars, and end before the first invalid one.
+        unsafe { self.store(position, bytes) };
+        self.stream.pass(bytes.len());
         invalid.map_or(Ok(()), Err)
     }
 
-    /// Goes to packed byte `position`. The cost follows the description, not the data.
-    /// Bytes that were being held back are dropped, and count as missing.
+    /// Stores `bytes` from packed byte `from`, but for those of superseded elements.
+    ///
+    /// # Safety
+    /// They leave each value valid.
+    unsafe fn store(&self, from: usize, bytes: &[u8]) {
+        let (mut next, end) = (from, from + bytes.len());
+        while next < end {
+            let gap =
+                self.superseded.as_ref().and_then(|all| all.first(&self.message, next, end - next));
+            let gap = gap.unwrap_or(end..end);
+            // SAFETY: a gap is a whole element, so it splits no value that the caller did not.
+            unsafe { self.message.write(next, &bytes[next - from..gap.start.max(next) - from]) };
+            next = gap.end;
+        }
+    }
+
+    /// Goes to packed byte `position`. Bytes that were being held back are dropped, and count as
+    /// missing.
+    ///
+    /// The cost follows the description, not the data. The first seek backwards sorts the elements
+    /// of any scatter, to find repeated indices. Without `alloc` each later element is searched for.
     ///
     /// # Errors
-    /// [`Error::SeekOutOfBounds`] past the end, and [`Error::SplitValue`] in the middle of a
-    /// `char`, `NonZero` or enum. The stream stays where it was.
+    /// [`Error::SeekOutOfBounds`] past the end, [`Error::SplitValue`] in the middle of a `char`,
+    /// `NonZero` or enum, and [`Error::OutOfMemory`] for that sort. The stream stays where it was.
     pub fn seek_to(&mut self, position: usize) -> Result<(), Error> {
-        if self.stream.reachable(position as i128)? == self.stream.position {
+        if self.stream.check_position(position as i128)? == self.stream.position {
             return Ok(());
         }
         if self.is_checked
-            && let Some(Found { skip: skip @ 1.., width, is_checked: true }) =
-                self.stream.message.scalar_at(position)
+            && let Some(Enclosing { skip: skip @ 1.., width, is_checked: true }) =
+                self.message.scalar_at(position)
         {
-            return Err(Error::SplitValue {
-                position,
-                start: position - skip,
-                end: position - skip + width,
-            });
+            let start = position - skip;
+            return Err(Error::SplitValue { position, start, end: start + width });
         }
-        self.stream.jump(position, core::mem::take(&mut self.held));
+        if position < self.stream.position && self.superseded.is_none() {
+            self.superseded = Some(Superseded::find(&self.message)?);
+        }
+        self.stream.seek(position, self.held.take().len());
         Ok(())
     }
 
@@ -186,13 +218,12 @@ impl<'a> Unpacker<'a> {
         self.stream.remaining()
     }
 
-    /// Checks that every byte has been written, in whatever order.
-    ///
-    /// Bytes may be written twice as long as the written ones never lie in more than 32 separate
-    /// stretches. Past that, with no heap to remember them, each must come exactly once.
+    /// Checks that every byte has been written, in any order and any number of times.
     ///
     /// # Errors
-    /// [`Error::Truncated`], with the number that are missing, or [`Error::Untracked`].
+    /// [`Error::Truncated`], with the number that are missing. Without `alloc`, once the written
+    /// bytes have lain in more than 32 separate ranges, [`Error::Untracked`] unless each came
+    /// exactly once.
     pub fn finish(self) -> Result<(), Error> {
         // Bytes held back have arrived, so only the rest of their value counts as missing.
         self.stream.finish()

@@ -4,7 +4,6 @@ use alloc::collections::BTreeMap;
 
 use super::Node;
 use super::fold::{canonical, sequence, sequence_of_runs};
-use crate::describe::layout::darray_axis;
 use crate::describe::{Kind, Layout, Order, Run};
 
 /// The normal form of one item of `layout`.
@@ -80,7 +79,7 @@ impl Seen {
             }
             Kind::Darray { gsizes, order, of, .. } => {
                 self.array(gsizes, order, of, |item, axis, stride| {
-                    let share = darray_axis(&kind, axis);
+                    let share = kind.share(axis);
                     let at = |index: usize| stride.wrapping_mul(index as isize);
                     let whole = (share.blocks > 0).then(|| {
                         let block = item.clone().repeated(share.block, stride);

@@ -1,11 +1,105 @@
-//! One function for each of MPI's type constructors.
+//! Making layouts: the scalars, MPI's type constructors, and the layouts of Rust's types.
 
-use super::{Distribution, Kind, Layout, Order};
+use super::arguments;
+use super::scalar::Scalar;
+use super::tree::{Distribution, Kind, Layout, Order, Summary};
+use super::values::Values;
+use crate::describe::Error;
+
+macro_rules! scalars {
+    ($($layout:ident $scalar:ident)*) => {
+        $(
+            #[doc = concat!("One [`Scalar::", stringify!($scalar), "`].")]
+            pub const $layout: Self = Self::new(Kind::Scalar(Scalar::$scalar));
+        )*
+
+        /// One of each scalar.
+        pub(crate) const SCALARS: &'static [Self] = &[$(Self::$layout),*];
+    };
+}
+
+impl Layout<'static> {
+    scalars! {
+        U8 U8  U16 U16  U32 U32  U64 U64  U128 U128  I8 I8  I16 I16  I32 I32  I64 I64  I128 I128
+        F16 F16  BF16 Bf16  F32 F32  F64 F64  BOOL Bool  CHAR Char  BYTE Byte
+    }
+
+    /// A `usize`: the unsigned integer as wide as a pointer.
+    pub const USIZE: Self = Self::pointer_sized(Self::U16, Self::U32, Self::U64);
+    /// An `isize`: the signed integer as wide as a pointer.
+    pub const ISIZE: Self = Self::pointer_sized(Self::I16, Self::I32, Self::I64);
+
+    const fn pointer_sized(two: Self, four: Self, eight: Self) -> Self {
+        match size_of::<usize>() {
+            2 => two,
+            4 => four,
+            8 => eight,
+            _ => panic!("pointers of this width are not supported"),
+        }
+    }
+
+    /// This integer, without zero.
+    pub(crate) const fn non_zero(self, type_name: &'static str) -> Self {
+        self.holding(Values::NonZero, type_name)
+    }
+
+    /// This integer, holding only `tags`, which are zero-extended.
+    pub(crate) const fn one_of(self, type_name: &'static str, tags: &'static [u128]) -> Self {
+        self.holding(Values::one_of(tags, self.size()), type_name)
+    }
+
+    /// The bytes of a `T`, whose own scalars are unknown.
+    pub(crate) const fn opaque<T>() -> Self {
+        let mut bytes = Self::contiguous(size_of::<T>(), &Self::BYTE);
+        bytes.summary.opaque_alignments = align_of::<T>() as u32;
+        bytes
+    }
+
+    /// `data` with the bounds of a `T`. The two count as one level of nesting.
+    #[track_caller]
+    pub(crate) const fn bounded_as<T>(data: &'static Self) -> Self {
+        let mut bounded = Self::resized(data, 0, size_of::<T>() as isize);
+        bounded.summary.depth = data.summary.depth;
+        bounded
+    }
+}
 
 /// Each constructor panics where [`try_new`](Self::try_new) returns an error, with the same text.
 impl<'a> Layout<'a> {
+    /// Builds the layout that `kind` describes.
+    ///
+    /// # Errors
+    ///
+    /// If lists differ in length, a subarray leaves its array, a distribution does not fit its
+    /// process grid, a size or offset does not fit `isize`, or constructors nest more than 64 deep.
+    ///
+    /// ```
+    /// use stridewise::{Kind, Layout};
+    ///
+    /// let pairs = |count| Kind::Vector { count, blocklen: 2, stride: 4, of: &Layout::F32 };
+    /// assert_eq!(Layout::try_new(pairs(3))?.extent(), 40);
+    /// assert!(Layout::try_new(pairs(usize::MAX)).is_err());
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    pub const fn try_new(kind: Kind<'a>) -> Result<Self, Error> {
+        attempt!(arguments::check(&kind));
+        let (summary, type_name) = (attempt!(Summary::of(&kind)), kind.name());
+        let layout = Self { kind, summary, values: Values::Any, type_name, members: &[] };
+        Ok(match kind {
+            Kind::Scalar(Scalar::Bool) => layout.holding(Values::Consecutive(&[0, 1]), type_name),
+            Kind::Scalar(Scalar::Char) => layout.holding(Values::Char, type_name),
+            _ => layout,
+        })
+    }
+
+    /// This scalar, restricted to `values`.
+    const fn holding(mut self, values: Values, type_name: &'static str) -> Self {
+        self.summary.checked = !matches!(values, Values::Any);
+        Self { values, type_name, ..self }
+    }
+
     #[track_caller]
-    pub(super) const fn new(kind: Kind<'a>) -> Self {
+    const fn new(kind: Kind<'a>) -> Self {
         match Self::try_new(kind) {
             Ok(layout) => layout,
             Err(error) => error.panic(),

@@ -3,7 +3,7 @@
 
 use core::fmt::{self, Debug, Display, Formatter};
 
-use super::{Kind, Layout};
+use super::tree::{Kind, Layout};
 
 /// How many layouts of a tree are shown.
 const MAX_NODES: usize = 40;
@@ -60,11 +60,11 @@ fn tree(f: &mut Formatter, layout: &Layout, depth: usize, budget: &mut usize) ->
 
 fn root(f: &mut Formatter, layout: &Layout) -> fmt::Result {
     let name = layout.kind.name();
+    if layout.type_name != name {
+        write!(f, "{} as ", layout.type_name)?;
+    }
     if let Kind::Scalar(_) = layout.kind {
-        return match layout.type_name() {
-            type_name if type_name == name => f.write_str(name),
-            type_name => write!(f, "{type_name} as {name}"),
-        };
+        return f.write_str(name);
     }
     write!(f, "{name}(")?;
     arguments(f, &layout.kind)?;

@@ -1,6 +1,6 @@
 //! Which indices of each axis a subarray or a distributed array selects.
 
-use super::{Distribution, Kind};
+use super::tree::{Distribution, Kind};
 
 /// Indices of one axis: `blocks` whole blocks of `block`, `period` apart from `first`, and then
 /// `tail` more from `first + blocks * period`. No field exceeds the length of the axis, or 1.
@@ -21,23 +21,25 @@ impl Share {
     }
 }
 
-/// The indices that `kind`, a `Darray` or `Subarray` with checked arguments, selects on `axis`.
-pub(crate) const fn darray_axis(kind: &Kind, axis: usize) -> Share {
-    match *kind {
-        Kind::Subarray { subsizes, starts, .. } => match subsizes[axis] {
-            0 => Share::NOTHING,
-            block => Share { first: starts[axis], block, blocks: 1, period: block, tail: 0 },
-        },
-        Kind::Darray { rank, gsizes, distribs, dargs, psizes, .. } => {
-            let block = match (distribs[axis], dargs[axis]) {
-                (Distribution::None, _) => gsizes[axis],
-                (_, Some(darg)) => darg,
-                (Distribution::Block, None) => gsizes[axis].div_ceil(psizes[axis]),
-                (Distribution::Cyclic, None) => 1,
-            };
-            deal(gsizes[axis], block, psizes[axis], coordinate(rank, psizes, axis))
+impl Kind<'_> {
+    /// The indices that this, a `Darray` or `Subarray` with checked arguments, selects on `axis`.
+    pub(crate) const fn share(&self, axis: usize) -> Share {
+        match *self {
+            Kind::Subarray { subsizes, starts, .. } => match subsizes[axis] {
+                0 => Share::NOTHING,
+                block => Share { first: starts[axis], block, blocks: 1, period: block, tail: 0 },
+            },
+            Kind::Darray { rank, gsizes, distribs, dargs, psizes, .. } => {
+                let block = match (distribs[axis], dargs[axis]) {
+                    (Distribution::None, _) => gsizes[axis],
+                    (_, Some(darg)) => darg,
+                    (Distribution::Block, None) => gsizes[axis].div_ceil(psizes[axis]),
+                    (Distribution::Cyclic, None) => 1,
+                };
+                deal(gsizes[axis], block, psizes[axis], coordinate(rank, psizes, axis))
+            }
+            _ => panic!("only subarrays and darrays have axes"),
         }
-        _ => panic!("only subarrays and darrays have axes"),
     }
 }
 

@@ -176,7 +176,7 @@ impl Call {
             None => {
                 let first = contents::sequence(data, size / shares);
                 let is_even = shares == 1 || first.repeat(shares) == contents::sequence(data, size);
-                (MIXED + first.signature(), is_even)
+                (MIXED + first.hash(), is_even)
             }
         };
         self.scalars.add(code);

@@ -1,6 +1,7 @@
 //! Which scalars some data holds, found from its layouts alone.
 
-use crate::describe::layout::Sequence;
+use crate::describe::layout::TypeSignature;
+use crate::pack::message::Message;
 use crate::{Kind, Layout, Pack, Scalar};
 
 /// What decides how data is handed to MPI.
@@ -26,8 +27,8 @@ impl Contents {
 }
 
 /// The sequence of the whole scalars in the first `len` packed bytes of `data`.
-pub(super) fn sequence(data: &(impl Pack + ?Sized), mut len: usize) -> Sequence {
-    let mut sequence = Sequence::EMPTY;
+pub(super) fn sequence(data: &(impl Pack + ?Sized), mut len: usize) -> TypeSignature {
+    let mut sequence = TypeSignature::EMPTY;
     each_array(data, &mut |element, size| {
         sequence = sequence.then(prefix(element, size.min(len)));
         len = len.saturating_sub(size);
@@ -50,14 +51,7 @@ pub(super) fn has_pairs(data: &(impl Pack + ?Sized)) -> bool {
 
 /// Calls `visit` with the element and the packed size of each array in `data` that has any bytes.
 fn each_array<P: Pack + ?Sized>(data: &P, visit: &mut dyn FnMut(&Layout<'_>, usize)) {
-    // SAFETY: the handle is that of `data`, which is borrowed.
-    unsafe {
-        P::raw_regions(data.raw_handle(), &mut |region| {
-            if region.size > 0 {
-                visit(region.element, region.size);
-            }
-        });
-    }
+    Message::of(data).fold((), |(), region| visit(region.element, region.size));
 }
 
 /// The children that give `layout` its data, in order, each with the packed size of all its copies.
@@ -79,8 +73,8 @@ pub(super) fn only_scalar(layout: &Layout<'_>) -> Option<Scalar> {
     loop {
         match first.kind() {
             Kind::Scalar(scalar) => {
-                let all_alike = || first.sequence().repeat(layout.size() / width);
-                return (!has_members || all_alike() == layout.sequence()).then_some(scalar);
+                let all_alike = || first.type_signature().repeat(layout.size() / width);
+                return (!has_members || all_alike() == layout.type_signature()).then_some(scalar);
             }
             kind => has_members |= kind.children().len() > 1,
         }
@@ -89,8 +83,8 @@ pub(super) fn only_scalar(layout: &Layout<'_>) -> Option<Scalar> {
 }
 
 /// As [`sequence`], for back-to-back copies of `layout`, which has data.
-fn prefix(layout: &Layout<'_>, len: usize) -> Sequence {
-    let mut sequence = layout.sequence().repeat(len / layout.size());
+fn prefix(layout: &Layout<'_>, len: usize) -> TypeSignature {
+    let mut sequence = layout.type_signature().repeat(len / layout.size());
     let mut rest = len % layout.size();
     for (of, size) in parts(layout) {
         if rest == 0 {

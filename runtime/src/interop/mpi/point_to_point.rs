@@ -14,7 +14,7 @@ use super::failure::{any_tag, check_receive, check_send, checked, forgiving};
 use super::route::{self, Peer};
 use super::stage::{Outgoing, Stage};
 use super::wire::{self, Wire};
-use crate::pack::stream::Message;
+use crate::pack::message::MessageMut;
 use crate::{Datatype, Error, Pack, Scalar, Unpack};
 
 /// Sends anything that packs, as one message of its packed bytes. Every rsmpi [`Destination`] has
@@ -218,7 +218,7 @@ fn receive<U: Unpack + ?Sized>(
     peer: Peer,
 ) -> Result<Status, Error> {
     let Contents { size: expected, scalar, is_checked } = Contents::of(target);
-    let data = Message::of_mut(target);
+    let data = MessageMut::of(target);
     let place = if is_checked { None } else { route::in_place(&data, scalar, peer)? };
     let message = Matched::probe(source, tag)?;
     let actual = message.len;

@@ -12,7 +12,7 @@ use super::library::Library;
 use super::stage::Stage;
 use super::wire::{self, Wire};
 use crate::kernel::CACHE_LINE;
-use crate::pack::stream::Message;
+use crate::pack::message::Message;
 use crate::plan::Loop;
 use crate::{Error, Scalar};
 

@@ -12,7 +12,6 @@ use alloc::vec::Vec;
 
 use mpi::Count;
 
-use crate::describe::layout::darray_axis;
 use crate::describe::{Kind, Layout, Order, Scalar};
 
 /// A count too large for MPI is split into groups of this many.
@@ -161,7 +160,7 @@ impl Speller {
         }
         let (mut item, mut stride) = (self.block(1, of), of.extent());
         for (axis, &size) in axes {
-            let share = darray_axis(kind, axis);
+            let share = kind.share(axis);
             let whole = (share.blocks > 0).then(|| {
                 let block = item.clone().repeat(share.block, stride);
                 (

@@ -8,7 +8,7 @@ use super::contents::Contents;
 use super::route::{self, Peer};
 use super::wire::{self, Wire};
 use crate::kernel::CACHE_LINE;
-use crate::pack::stream::Message;
+use crate::pack::message::{Message, MessageMut};
 use crate::{Error, Pack, Unpack};
 
 /// A thread keeps at most this many idle bytes, dropping the buffers it used longest ago.
@@ -136,7 +136,7 @@ pub(super) fn fill<U: Unpack + ?Sized, R>(
     suits: impl FnOnce(*mut u8) -> bool,
     receive: impl FnOnce(*mut u8) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let message = Message::of_mut(target);
+    let message = MessageMut::of(target);
     if let Some(start) = message.contiguous().filter(|&at| !message.is_checked() && suits(at)) {
         return receive(start);
     }

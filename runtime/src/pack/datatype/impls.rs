@@ -6,10 +6,8 @@ use core::marker::PhantomData;
 use core::mem::offset_of;
 use core::num::{NonZero, Saturating, Wrapping};
 
-use super::Datatype;
-use super::moves::{self, items_of, leaf_items};
+use super::{Datatype, one_leaf};
 use crate::describe::Layout;
-use crate::pack::elements::Facts;
 use crate::plan::Element;
 
 macro_rules! scalars {
@@ -17,7 +15,7 @@ macro_rules! scalars {
         #[diagnostic::do_not_recommend]
         // SAFETY: the layout is one scalar of the type's size, which accepts just its values.
         unsafe impl Datatype for $type {
-            leaf_items!($layout);
+            const LAYOUT: &'static Layout<'static> = &$layout;
         }
     )*};
 }
@@ -40,75 +38,63 @@ scalars! {
     char = Layout::CHAR;
 }
 
-const NOTHING: Layout = Layout::contiguous(0, &Layout::BYTE);
-
 #[diagnostic::do_not_recommend]
 // SAFETY: the type has no bytes, and the layout no data.
 unsafe impl Datatype for () {
-    leaf_items!(NOTHING);
+    const LAYOUT: &'static Layout<'static> = &Layout::contiguous(0, &Layout::BYTE);
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: the type has no bytes, and the layout no data.
+// SAFETY: as for `()`.
 unsafe impl<T: ?Sized> Datatype for PhantomData<T> {
-    leaf_items!(NOTHING);
+    const LAYOUT: &'static Layout<'static> = <()>::LAYOUT;
 }
 
-macro_rules! wrappers {
-    ($($wrapper:ident)*) => {$(
-        #[diagnostic::do_not_recommend]
-        // SAFETY: the wrapper is `repr(transparent)` over a public `T`.
-        unsafe impl<T: Datatype> Datatype for $wrapper<T> {
-            items_of!(T);
+/// The items of a `Datatype` impl for a type that is laid out as `$like`, and has its values.
+macro_rules! laid_out_as {
+    ($like:ty) => {
+        const LAYOUT: &'static $crate::Layout<'static> = <$like>::LAYOUT;
+
+        #[inline]
+        unsafe fn __fields<const OPERATION: u8>(value: *mut Self, packed: *mut u8) -> bool {
+            // SAFETY: the impl vouches that the value is a `$like`, so the contract is the same.
+            unsafe { <$like>::__fields::<OPERATION>(value.cast(), packed) }
         }
-    )*};
+    };
+}
+#[cfg(feature = "num-complex")]
+pub(crate) use laid_out_as;
+
+#[diagnostic::do_not_recommend]
+// SAFETY: the wrapper is `repr(transparent)` over a public `T`.
+unsafe impl<T: Datatype> Datatype for Wrapping<T> {
+    laid_out_as!(T);
 }
 
-wrappers!(Wrapping Saturating);
+#[diagnostic::do_not_recommend]
+// SAFETY: as for `Wrapping`.
+unsafe impl<T: Datatype> Datatype for Saturating<T> {
+    laid_out_as!(T);
+}
 
 #[diagnostic::do_not_recommend]
 // SAFETY: elements lie `size_of::<T>()` apart, which is the extent of `T::LAYOUT`.
 unsafe impl<T: Datatype, const N: usize> Datatype for [T; N] {
     const LAYOUT: &'static Layout<'static> = &Layout::contiguous(N, T::LAYOUT);
     // A long array with gaps is a loop over its elements, as a slice of them would be.
-    const __ELEMENT: Element = match Facts::<Self>::SIZE {
-        256.. if !Facts::<Self>::IS_RUN => T::__ELEMENT.times(N),
-        _ => Facts::<Self>::WHOLE,
+    const __ELEMENT: Element = match Self::LAYOUT.size() {
+        256.. if !Self::LAYOUT.is_single_run() => T::__ELEMENT.times(N),
+        _ => one_leaf::<Self>(),
     };
 
     #[inline]
-    unsafe fn __pack(this: *const Self, out: *mut u8) {
-        let size = const { T::LAYOUT.size() };
-        // SAFETY: the caller's promise covers `N` elements and `N` times `size` bytes.
-        unsafe {
-            moves::pack(this, out, || {
-                for index in 0..N {
-                    T::__pack(this.cast::<T>().add(index), out.add(index * size));
-                }
-            });
-        }
-    }
-
-    #[inline]
-    unsafe fn __unpack(this: *mut Self, packed: *const u8) {
-        let size = const { T::LAYOUT.size() };
-        // SAFETY: the caller's promise covers `N` elements and `N` times `size` bytes.
-        unsafe {
-            moves::unpack(this, packed, || {
-                for index in 0..N {
-                    T::__unpack(this.cast::<T>().add(index), packed.add(index * size));
-                }
-            });
-        }
-    }
-
-    #[inline]
-    unsafe fn __is_valid(packed: *const u8) -> bool {
-        let size = const { T::LAYOUT.size() };
-        // SAFETY: the caller's promise covers `N` times `size` bytes.
-        let is_valid = |index: usize| unsafe { T::__is_valid(packed.add(index * size)) };
-        // With no early exit, the loop vectorises.
-        !const { T::LAYOUT.is_checked() } || (0..N).fold(true, |all, index| all & is_valid(index))
+    unsafe fn __fields<const OPERATION: u8>(value: *mut Self, packed: *mut u8) -> bool {
+        Self::__DERIVE.each_field::<OPERATION>(value, packed, |cursor| {
+            for index in 0..N {
+                // SAFETY: element `index` is inside the array, and the next in its layout.
+                unsafe { cursor.apply(|array| array.cast::<T>().add(index)) };
+            }
+        })
     }
 }
 
@@ -117,40 +103,17 @@ macro_rules! tuple {
         #[diagnostic::do_not_recommend]
         // SAFETY: each field's own layout lies at the offset that the compiler gives.
         unsafe impl<$($type: Datatype),*> Datatype for ($($type,)*) {
-            const LAYOUT: &'static Layout<'static> = &Self::__DERIVE.record(&Layout::structure(
-                &[1; [$($index),*].len()],
+            const LAYOUT: &'static Layout<'static> = &Self::__DERIVE.record(&Self::__DERIVE.members(
                 &[$(offset_of!(Self, $index) as isize),*],
                 &[$($type::LAYOUT),*],
             ));
 
             #[inline]
-            unsafe fn __pack(this: *const Self, out: *mut u8) {
-                // SAFETY: the caller's promise covers every field, and their packed sizes in turn.
-                unsafe {
-                    Self::__DERIVE.pack(this, out, |out| {
-                        $(out.pack(&raw const (*this).$index);)*
-                    });
-                }
-            }
-
-            #[inline]
-            unsafe fn __unpack(this: *mut Self, packed: *const u8) {
-                // SAFETY: the caller's promise covers every field, and their packed sizes in turn.
-                unsafe {
-                    Self::__DERIVE.unpack(this, packed, |packed| {
-                        $(packed.unpack(&raw const (*this).$index);)*
-                    });
-                }
-            }
-
-            #[inline]
-            unsafe fn __is_valid(packed: *const u8) -> bool {
-                // SAFETY: the caller's promise covers the fields' packed sizes in turn.
-                unsafe {
-                    Self::__DERIVE.is_valid(packed, |packed| {
-                        $(packed.check(|this| &raw const (*this).$index);)*
-                    })
-                }
+            unsafe fn __fields<const OPERATION: u8>(value: *mut Self, packed: *mut u8) -> bool {
+                // SAFETY: these are the tuple's fields, in the order of its layout.
+                Self::__DERIVE.each_field::<OPERATION>(value, packed, |cursor| unsafe {
+                    $(cursor.apply(|tuple| &raw const (*tuple).$index);)*
+                })
             }
         }
     };

@@ -1,13 +1,15 @@
-//! Types that can become bytes.
+//! Types that can become bytes, and moving or checking one value.
 
-mod impls;
-pub(crate) mod moves;
+pub(crate) mod impls;
 pub(crate) mod support;
 
-use super::elements::Facts;
-use crate::describe::Layout;
-use crate::plan::Element;
-use support::Derive;
+use core::marker::PhantomData;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use crate::describe::{Kind, Layout, Run};
+use crate::kernel::Direction;
+use crate::plan::{Element, Record, RecordLoop};
 
 /// A type whose values pack to bytes, and unpack from them, as its [`LAYOUT`](Self::LAYOUT) says.
 ///
@@ -34,7 +36,7 @@ use support::Derive;
 /// | Attribute | On | Effect |
 /// |---|---|---|
 /// | `#[datatype(skip)]` | a field | It is never read or written, and may have any type. |
-/// | `#[datatype(bytes)]` | a field | It moves as plain bytes, never swapped. Its type needs zerocopy's `FromBytes`, `IntoBytes` and `Immutable`. |
+/// | `#[datatype(bytes)]` | a field | It moves as plain bytes. Its type needs zerocopy's `FromBytes`, `IntoBytes` and `Immutable`, and alignment 1 for a big-endian stream. |
 /// | `#[datatype(crate = "path")]` | the type | Names this crate, if you renamed or re-exported it. |
 ///
 /// Deriving consents to unpacking, as deriving `Deserialize` does: anyone with a `&mut` to a value
@@ -53,7 +55,7 @@ use support::Derive;
 )]
 pub unsafe trait Datatype: Sized {
     /// Where the scalars of a value lie. Its `lb` is 0 and its `extent` is `size_of::<Self>()`.
-    // The engine relies on more. The tree holds only scalars, `Contiguous`, `Struct` and `Resized`.
+    // Unsafe code relies on more. The tree holds only scalars, `Contiguous`, `Struct` and `Resized`.
     // Its scalars are disjoint, inside the value, always initialised and free of interior
     // mutability, and any bits that they accept leave the value valid.
     const LAYOUT: &'static Layout<'static>;
@@ -61,35 +63,169 @@ pub unsafe trait Datatype: Sized {
     /// The derive's helpers. It reaches them through the trait, and never by a path, so that no
     /// `crate = "…"` can pair the real trait with other helpers.
     #[doc(hidden)]
-    const __DERIVE: Derive<Self> = Derive::NEW;
+    const __DERIVE: Derive<Self> = Derive(PhantomData);
 
-    /// The engine's form of a value.
+    /// The normal form of a value.
     #[doc(hidden)]
-    const __ELEMENT: Element = Facts::<Self>::WHOLE;
+    const __ELEMENT: Element = one_leaf::<Self>();
 
-    /// Packs the value at `this` to `out`. Neither pointer need be aligned.
+    /// Calls `apply` on each field in packing order, and says whether all were valid.
     ///
     /// # Safety
-    ///
-    /// `this` points to a value whose scalars may be read, and `out` to `LAYOUT.size()` writable
-    /// bytes apart from them.
+    /// As for `apply`.
     #[doc(hidden)]
-    unsafe fn __pack(this: *const Self, out: *mut u8);
+    unsafe fn __fields<const OPERATION: u8>(_value: *mut Self, _packed: *mut u8) -> bool {
+        unreachable!("a type without fields is one scalar, or one run that needs no check")
+    }
+}
 
-    /// Unpacks `packed` into the value at `this`. Neither pointer need be aligned.
-    ///
-    /// # Safety
-    ///
-    /// `this` points to room for a value whose scalars may be written, and `packed` to bytes apart
-    /// from them for which `__is_valid` holds.
-    #[doc(hidden)]
-    unsafe fn __unpack(this: *mut Self, packed: *const u8);
+/// The helpers for deriving `T`, which an expansion gets from `Datatype::__DERIVE`.
+pub struct Derive<T>(PhantomData<fn(T) -> T>);
 
-    /// Whether each scalar of a packed value holds bits that it accepts.
-    ///
-    /// # Safety
-    ///
-    /// `packed` points to `LAYOUT.size()` readable bytes.
-    #[doc(hidden)]
-    unsafe fn __is_valid(packed: *const u8) -> bool;
+/// Which fields qualify. The other helpers are in `support`.
+impl<T: Datatype> Derive<T> {
+    /// A field as it is. Every use of a field starts here, so a wrong one fails this bound alike
+    /// each time, and the compiler reports it once.
+    #[inline(always)]
+    pub const fn field<F: Datatype>(self, field: *const F) -> *const F {
+        field
+    }
+
+    /// A field as plain bytes.
+    #[inline(always)]
+    pub const fn bytes<F: PlainData>(self, field: *const F) -> *const impl Datatype {
+        field.cast::<Bytes<F>>()
+    }
+}
+
+/// What `#[datatype(bytes)]` asks of a field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not plain data, so it cannot be packed as `bytes`",
+    label = "this may hold padding, a pointer, a cell or a value that some bytes would break",
+    note = "`#[datatype(bytes)]` needs zerocopy's `FromBytes`, `IntoBytes` and `Immutable`",
+    note = "if the type is a `Datatype`, remove the attribute; to leave the field out, write `#[datatype(skip)]`"
+)]
+pub trait PlainData: FromBytes + IntoBytes + Immutable {}
+
+#[diagnostic::do_not_recommend]
+impl<F: FromBytes + IntoBytes + Immutable> PlainData for F {}
+
+/// A field marked `#[datatype(bytes)]`.
+#[repr(transparent)]
+struct Bytes<F>(F);
+
+#[diagnostic::do_not_recommend]
+// SAFETY: by zerocopy's traits every byte of an `F` is initialised, may hold any value, and does
+// not change behind a shared reference.
+unsafe impl<F: PlainData> Datatype for Bytes<F> {
+    const LAYOUT: &'static Layout<'static> = &Layout::opaque::<F>();
+}
+
+/// What [`apply`] can do. A const parameter cannot be an enum.
+pub(super) const PACK: u8 = 0;
+pub(super) const UNPACK: u8 = 1;
+pub(super) const CHECK: u8 = 2;
+
+/// The bytes that a `T` packs to.
+#[inline(always)]
+pub(crate) const fn packed_size<T: Datatype>() -> usize {
+    const { T::LAYOUT.size() }
+}
+
+/// Packs `value` to `packed`, unpacks it from there, or checks `packed` and ignores `value`.
+/// Returns false if a check finds an invalid scalar. Neither pointer need be aligned.
+///
+/// # Safety
+/// `packed` has the packed size of a `T`, apart from the scalars of `value`. What is read is
+/// readable, and what is written writable. To unpack, the bytes would pass the check.
+#[inline(always)]
+pub(super) unsafe fn apply<T: Datatype, const OPERATION: u8>(
+    value: *mut T,
+    packed: *mut u8,
+) -> bool {
+    if const { OPERATION != CHECK && T::LAYOUT.is_single_run() } {
+        let run = value.cast::<u8>().wrapping_offset(const { T::LAYOUT.true_lb() });
+        let (to, from) = if OPERATION == PACK { (packed, run) } else { (run, packed) };
+        // SAFETY: a single run is exactly the scalars, which the caller vouches for.
+        unsafe { to.copy_from_nonoverlapping(from, packed_size::<T>()) };
+        true
+    } else if const { OPERATION == CHECK && !T::LAYOUT.is_checked() } {
+        true
+    } else if let Some(scalar) = const { lone_scalar(T::LAYOUT) } {
+        // SAFETY: a scalar is one run, so this is a check, for which `packed` is readable.
+        scalar.accepts(unsafe { core::slice::from_raw_parts(packed, packed_size::<T>()) })
+    } else {
+        // SAFETY: the contract is the same.
+        unsafe { T::__fields::<OPERATION>(value, packed) }
+    }
+}
+
+/// The scalar that is all of `layout`. An enum with `align` has padding after its tag.
+const fn lone_scalar(layout: &'static Layout<'static>) -> Option<&'static Layout<'static>> {
+    let data = if let Kind::Resized { of, .. } = layout.kind() { of } else { layout };
+    if matches!(data.kind(), Kind::Scalar(_)) { Some(data) } else { None }
+}
+
+/// Whether each whole `T` in `packed` may be stored.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn are_valid<T: Datatype>(packed: &[u8]) -> bool {
+    let is_valid = |value: &[u8]| {
+        // SAFETY: the chunk has the packed size of a `T`, and a check only reads it.
+        unsafe { apply::<T, CHECK>(core::ptr::null_mut(), value.as_ptr().cast_mut()) }
+    };
+    // With no early exit the loop vectorises.
+    !const { T::LAYOUT.is_checked() }
+        || packed.chunks_exact(packed_size::<T>()).fold(true, |all, value| all & is_valid(value))
+}
+
+/// Moves `count` values, `stride` bytes apart from `first`, to or from their packed bytes.
+///
+/// # Safety
+/// As for [`apply`], for each of them.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) unsafe fn move_row<T: Datatype>(
+    direction: Direction,
+    first: *mut u8,
+    stride: isize,
+    count: usize,
+    packed: *mut u8,
+) {
+    for index in 0..count {
+        // SAFETY: `index` is below `count`, so both offsets are those of one of the caller's values.
+        unsafe {
+            let value = first.offset(index as isize * stride).cast();
+            let packed = packed.add(index * packed_size::<T>());
+            match direction {
+                Direction::Pack => apply::<T, PACK>(value, packed),
+                Direction::Unpack => apply::<T, UNPACK>(value, packed),
+            };
+        }
+    }
+}
+
+/// [`move_row`] as a [`RecordLoop`], whose contract is the same.
+unsafe fn record_loop<T: Datatype, const OPERATION: u8>(
+    first: *mut u8,
+    stride: isize,
+    count: usize,
+    packed: *mut u8,
+) {
+    let direction = if OPERATION == PACK { Direction::Pack } else { Direction::Unpack };
+    // SAFETY: the kernel passes a row of `count` values and their packed bytes.
+    unsafe { move_row::<T>(direction, first, stride, count, packed) }
+}
+
+/// `T` as a run, or else as a record that moves by its fields.
+const fn one_leaf<T: Datatype>() -> Element {
+    if T::LAYOUT.is_single_run() {
+        Element::run(Run { offset: T::LAYOUT.true_lb(), len: T::LAYOUT.size() }, size_of::<T>())
+    } else {
+        Element::record(
+            const {
+                let (pack, unpack): (RecordLoop, RecordLoop) =
+                    (record_loop::<T, PACK>, record_loop::<T, UNPACK>);
+                &Record::new(T::LAYOUT, pack, unpack)
+            },
+        )
+    }
 }

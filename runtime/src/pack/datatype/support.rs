@@ -4,148 +4,63 @@
 //! derive saw. So an expansion never names a field's type or a variant's value. It hands these
 //! helpers pointers to the fields and the variants themselves, and the compiler supplies the rest.
 
-use core::marker::PhantomData;
 use core::mem::{Discriminant, ManuallyDrop, MaybeUninit};
 
-use zerocopy::{FromBytes, Immutable, IntoBytes};
-
-use super::Datatype;
-use super::moves::{self, leaf_items, read_bits};
+use super::{CHECK, Datatype, apply, packed_size};
+pub use super::{Derive, PlainData};
+use crate::describe::layout::values::bits;
 use crate::describe::{Kind, Layout};
-
-/// The helpers for deriving `T`, which an expansion gets from `Datatype::__DERIVE`.
-pub struct Derive<T>(PhantomData<fn(T) -> T>);
-
-impl<T> Derive<T> {
-    pub(super) const NEW: Self = Self(PhantomData);
-}
-
-/// The offsets and layouts of the `N` fields that pack.
-pub struct Members<const N: usize> {
-    blocklens: [usize; N],
-    displs: [isize; N],
-    types: [&'static Layout<'static>; N],
-}
-
-impl<const N: usize> Members<N> {
-    /// The fields as one layout.
-    #[track_caller]
-    pub const fn layout(&'static self) -> Layout<'static> {
-        Layout::structure(&self.blocklens, &self.displs, &self.types)
-    }
-}
-
-/// What `#[datatype(bytes)]` asks of a field.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not plain data, so it cannot be packed as `bytes`",
-    label = "this may hold padding, a pointer, a cell or a value that some bytes would break",
-    note = "`#[datatype(bytes)]` needs zerocopy's `FromBytes`, `IntoBytes` and `Immutable`",
-    note = "if the type is a `Datatype`, remove the attribute; to leave the field out, write `#[datatype(skip)]`"
-)]
-pub trait PlainData: FromBytes + IntoBytes + Immutable {}
-
-#[diagnostic::do_not_recommend]
-impl<F: FromBytes + IntoBytes + Immutable> PlainData for F {}
-
-/// A field marked `#[datatype(bytes)]`.
-#[repr(transparent)]
-struct Bytes<F>(F);
-
-#[diagnostic::do_not_recommend]
-// SAFETY: by zerocopy's traits every byte of an `F` is initialised, may hold any value, and does
-// not change behind a shared reference.
-unsafe impl<F: PlainData> Datatype for Bytes<F> {
-    leaf_items!(Layout::contiguous(size_of::<F>(), &Layout::BYTE));
-}
 
 /// Structs.
 impl<T: Datatype> Derive<T> {
-    /// A field as it is. Every use of a field starts here, so a wrong one fails this bound alike
-    /// each time, and the compiler reports it once.
-    #[inline(always)]
-    pub const fn field<F: Datatype>(self, field: *const F) -> *const F {
-        field
-    }
-
-    /// A field as plain bytes.
-    #[inline(always)]
-    pub const fn bytes<F: PlainData>(self, field: *const F) -> *const impl Datatype {
-        field.cast::<Bytes<F>>()
-    }
-
     /// Room for a value, in which to measure offsets. `offset_of!` could only be named by a path.
     pub const fn uninit(self) -> MaybeUninit<T> {
         MaybeUninit::uninit()
     }
 
-    /// The offset and layout of `field`.
+    /// The offset of `field`.
     ///
     /// # Safety
-    ///
-    /// `field` points into the value at `this`.
-    pub const unsafe fn member<F: Datatype>(
-        self,
-        this: *const T,
-        field: *const F,
-    ) -> (isize, &'static Layout<'static>) {
+    /// `field` points into `value`.
+    pub const unsafe fn offset<F>(self, value: *const T, field: *const F) -> isize {
         // SAFETY: the caller vouches that both lie in one allocation.
-        (unsafe { field.byte_offset_from(this) }, F::LAYOUT)
+        unsafe { field.byte_offset_from(value) }
     }
 
-    /// Sorts the results of [`member`](Self::member) into the lists that a layout borrows.
+    /// The layout of a field.
+    pub const fn layout<F: Datatype>(self, _: *const F) -> &'static Layout<'static> {
+        F::LAYOUT
+    }
+
+    /// The fields as one layout.
+    ///
+    /// Each list is a constant of its own. The compiler follows every path of pointers through
+    /// constants, so two pointers into the one that holds `types` double its work at each level.
+    #[track_caller]
     pub const fn members<const N: usize>(
         self,
-        members: [(isize, &'static Layout<'static>); N],
-    ) -> Members<N> {
-        let mut lists = Members { blocklens: [1; N], displs: [0; N], types: [&Layout::BYTE; N] };
-        let mut index = 0;
-        while index < N {
-            (lists.displs[index], lists.types[index]) = members[index];
-            index += 1;
-        }
-        lists
+        displs: &'static [isize; N],
+        types: &'static [&'static Layout<'static>; N],
+    ) -> Layout<'static> {
+        Layout::structure(const { &[1; N] }, displs, types)
     }
 
     /// `data` with the bounds of a `T`.
     #[track_caller]
     pub const fn record(self, data: &'static Layout<'static>) -> Layout<'static> {
-        Layout::resized(data, 0, size_of::<T>() as isize)
+        Layout::bounded_as::<T>(data)
     }
 
-    /// `Datatype::__pack`, where `fields` packs each field in turn.
-    ///
-    /// # Safety
-    ///
-    /// As for `Datatype::__pack`.
+    /// The body of `Datatype::__fields`, where `fields` applies the cursor to each field in turn.
     #[inline(always)]
-    pub unsafe fn pack(self, this: *const T, out: *mut u8, fields: impl FnOnce(&mut PackCursor)) {
-        // SAFETY: the caller's promise is the same.
-        unsafe { moves::pack(this, out, || fields(&mut PackCursor(out))) }
-    }
-
-    /// `Datatype::__unpack`, where `fields` unpacks each field in turn.
-    ///
-    /// # Safety
-    ///
-    /// As for `Datatype::__unpack`.
-    #[inline(always)]
-    pub unsafe fn unpack(
+    pub fn each_field<const OPERATION: u8>(
         self,
-        this: *mut T,
-        packed: *const u8,
-        fields: impl FnOnce(&mut UnpackCursor),
-    ) {
-        // SAFETY: the caller's promise is the same.
-        unsafe { moves::unpack(this, packed, || fields(&mut UnpackCursor(packed))) }
-    }
-
-    /// `Datatype::__is_valid`, where `fields` checks each field in turn.
-    #[inline(always)]
-    pub fn is_valid(self, packed: *const u8, fields: impl FnOnce(&mut CheckCursor<T>)) -> bool {
-        let mut cursor = CheckCursor { packed, valid: true, of: PhantomData };
-        if const { T::LAYOUT.is_checked() } {
-            fields(&mut cursor);
-        }
+        value: *mut T,
+        packed: *mut u8,
+        fields: impl FnOnce(&mut FieldCursor<T, OPERATION>),
+    ) -> bool {
+        let mut cursor = FieldCursor { value, packed, valid: true };
+        fields(&mut cursor);
         cursor.valid
     }
 }
@@ -155,7 +70,6 @@ impl<T: Datatype> Derive<T> {
     /// The tag of `variant` as it lies in memory. Evaluation fails if the tag is not an `I`.
     ///
     /// # Safety
-    ///
     /// It runs only at compile time, where reading padding is an error.
     #[track_caller]
     pub const unsafe fn variant<I: Datatype>(self, variant: T) -> u128 {
@@ -167,8 +81,8 @@ impl<T: Datatype> Derive<T> {
             "the enum does not have the `repr` that `#[derive(Datatype)]` saw"
         );
         let variant = ManuallyDrop::new(variant);
-        // SAFETY: a `T` is at least as large as the scalar, as asserted above.
-        unsafe { read_bits(I::LAYOUT, (&raw const variant).cast()) }
+        // SAFETY: a `T` is at least as large as an `I`, as asserted above.
+        bits(unsafe { core::slice::from_raw_parts((&raw const variant).cast(), size_of::<I>()) })
     }
 
     /// The integer `I`, restricted to `tags`.
@@ -184,76 +98,29 @@ impl<T: Datatype> Derive<T> {
     pub const fn enumeration(self, tag: &'static Layout<'static>) -> Layout<'static> {
         if tag.size() == size_of::<T>() { *tag } else { self.record(tag) }
     }
-
-    /// `Datatype::__is_valid` for an enum.
-    ///
-    /// # Safety
-    ///
-    /// As for `Datatype::__is_valid`, and `T::LAYOUT` is an [`enumeration`](Self::enumeration).
-    #[inline(always)]
-    pub unsafe fn is_variant(self, packed: *const u8) -> bool {
-        // SAFETY: the caller's promise is the same.
-        unsafe { moves::leaf_is_valid::<T>(packed) }
-    }
 }
 
-/// Where the next field packs to.
-pub struct PackCursor(*mut u8);
-
-impl PackCursor {
-    /// Packs `field` and steps past it.
-    ///
-    /// # Safety
-    ///
-    /// As for `Datatype::__pack`, at this position.
-    #[inline(always)]
-    pub unsafe fn pack<F: Datatype>(&mut self, field: *const F) {
-        // SAFETY: the caller's promise covers the field and its packed size.
-        unsafe {
-            F::__pack(field, self.0);
-            self.0 = self.0.add(const { F::LAYOUT.size() });
-        }
-    }
-}
-
-/// Where the next field unpacks from.
-pub struct UnpackCursor(*const u8);
-
-impl UnpackCursor {
-    /// Unpacks into `field` and steps past it.
-    ///
-    /// # Safety
-    ///
-    /// As for `Datatype::__unpack`, at this position.
-    #[inline(always)]
-    pub unsafe fn unpack<F: Datatype>(&mut self, field: *const F) {
-        // SAFETY: the caller's promise covers writing the field, and its packed size.
-        unsafe {
-            F::__unpack(field.cast_mut(), self.0);
-            self.0 = self.0.add(const { F::LAYOUT.size() });
-        }
-    }
-}
-
-/// Where the next packed field of a `T` lies, and whether all before it were valid.
-pub struct CheckCursor<T> {
-    packed: *const u8,
+/// A `T`, the packed bytes of its next field, and whether the fields before it were valid.
+pub struct FieldCursor<T, const OPERATION: u8> {
+    value: *mut T,
+    packed: *mut u8,
     valid: bool,
-    of: PhantomData<fn(T) -> T>,
 }
 
-impl<T> CheckCursor<T> {
-    /// Checks a field and steps past it. The projection only names its type, and is never called.
+impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
+    /// Packs, unpacks or checks a field, and steps past it. A check has no value to `project`
+    /// from, and takes only the type.
     ///
     /// # Safety
-    ///
-    /// As for `Datatype::__is_valid`, at this position.
+    /// The cursor has the arguments of `Datatype::__fields`, and `project` gives the next field of
+    /// `T::LAYOUT`.
     #[inline(always)]
-    pub unsafe fn check<F: Datatype>(&mut self, _: impl FnOnce(*const T) -> *const F) {
-        // SAFETY: the caller's promise covers the field's packed size.
+    pub unsafe fn apply<F: Datatype>(&mut self, project: impl FnOnce(*const T) -> *const F) {
+        let field = if OPERATION == CHECK { core::ptr::null() } else { project(self.value) };
+        // SAFETY: the field's scalars and packed bytes are among those of the `T`.
         unsafe {
-            self.valid &= F::__is_valid(self.packed);
-            self.packed = self.packed.add(const { F::LAYOUT.size() });
+            self.valid &= apply::<F, OPERATION>(field.cast_mut(), self.packed);
+            self.packed = self.packed.add(packed_size::<F>());
         }
     }
 }

@@ -3,98 +3,76 @@
 //! Every stored quantity fits `isize`, and so does each byte displacement and stride that places
 //! data. Arguments that place neither data nor a marker are never multiplied, so may be anything.
 
-use super::{Error, Kind, Layout, MAX_DEPTH, Order, Sequence, Values, darray_axis};
+use super::signature::TypeSignature;
+use super::tree::{Kind, Layout, Order, Summary};
+use crate::describe::Error;
 
-#[derive(Clone, Copy)]
-pub(super) struct Facts {
-    pub(super) size: usize,
-    pub(super) lb: isize,
-    pub(super) extent: isize,
-    pub(super) true_lb: isize,
-    pub(super) true_extent: isize,
-    pub(super) sequence: Sequence,
-    /// The widths of the scalars, which are powers of two, or-ed together.
-    pub(super) widths: u8,
-    pub(super) checked: bool,
-    pub(super) single_run: bool,
-    /// Whether `lb` and `extent` come from markers, and so carry over to a parent.
-    marked: bool,
-    depth: u8,
-}
+/// How many constructors may lie between a layout and its deepest scalar.
+const MAX_DEPTH: usize = 64;
 
-impl Facts {
-    /// The facts of `kind`, whose arguments have been checked.
+impl Summary {
+    /// The summary of `kind`, whose arguments have been checked.
     pub(super) const fn of(kind: &Kind) -> Result<Self, Error> {
-        let depth = attempt!(depth(kind));
         let map = attempt!(Typemap::of(kind));
-        let (sequence, widths, checked) = scalars(kind, map.size);
-        let data = match map.data {
-            Some(data) => data,
-            None => Bounds { lower: 0, upper: 0 },
-        };
-        let true_lb = attempt!(fit("lowest offset", data.lower));
+        let data = if let Some(data) = map.data { data } else { Bounds { lower: 0, upper: 0 } };
         attempt!(fit("highest offset", data.upper));
-        let true_extent = attempt!(fit("true extent", data.upper - data.lower));
+        let mut summary = Self {
+            size: map.size as usize,
+            lb: 0,
+            extent: 0,
+            true_lb: attempt!(fit("lowest offset", data.lower)),
+            true_extent: attempt!(fit("true extent", data.upper - data.lower)),
+            single_run: map.single_run,
+            marked: map.markers.is_some(),
+            depth: 0,
+            signature: TypeSignature::EMPTY,
+            widths: 0,
+            checked: false,
+            opaque_alignments: 0,
+        };
+        summary.add_scalars(kind);
+        if summary.depth as usize > MAX_DEPTH {
+            return Err(Error::TooDeep { depth: summary.depth as usize, limit: MAX_DEPTH });
+        }
         let bounds = match map.markers {
             Some(markers) => markers,
-            None if widths == 0 => data,
+            None if summary.size == 0 => data,
             None => {
-                let padded = (true_extent as u128).next_multiple_of(1 << widths.ilog2());
+                let widest = 1 << summary.widths.ilog2();
+                let padded = (summary.true_extent as u128).next_multiple_of(widest);
                 Bounds { lower: data.lower, upper: data.lower + padded as i128 }
             }
         };
         attempt!(fit("upper bound", bounds.upper));
-        Ok(Self {
-            size: map.size as usize,
-            lb: attempt!(fit("lower bound", bounds.lower)),
-            extent: attempt!(fit("extent", bounds.upper - bounds.lower)),
-            true_lb,
-            true_extent,
-            sequence,
-            widths,
-            checked,
-            single_run: map.single_run,
-            marked: map.markers.is_some(),
-            depth,
-        })
+        summary.lb = attempt!(fit("lower bound", bounds.lower));
+        summary.extent = attempt!(fit("extent", bounds.upper - bounds.lower));
+        Ok(summary)
     }
-}
 
-const fn depth(kind: &Kind) -> Result<u8, Error> {
-    let (mut depth, mut children) = (0, kind.children());
-    while let [child, rest @ ..] = children {
-        if child.facts.depth >= depth {
-            depth = child.facts.depth + 1;
+    /// Takes in what displacements do not change, once the size of `kind` is known.
+    const fn add_scalars(&mut self, kind: &Kind) {
+        if let Kind::Scalar(scalar) = *kind {
+            (self.signature, self.widths) = (TypeSignature::of(scalar), self.size as u8);
         }
-        children = rest;
-    }
-    if depth as usize > MAX_DEPTH {
-        return Err(Error::TooDeep { depth: depth as usize, limit: MAX_DEPTH });
-    }
-    Ok(depth)
-}
-
-/// The sequence and widths of the scalars in the `size` bytes of `kind`, and if any is checked.
-const fn scalars(kind: &Kind, size: isize) -> (Sequence, u8, bool) {
-    if let Kind::Scalar(scalar) = *kind {
-        return (Sequence::of(scalar), size as u8, Values::all(scalar).are_restricted());
-    }
-    let children = kind.children();
-    let (mut sequence, mut widths, mut checked, mut index) = (Sequence::EMPTY, 0, false, 0);
-    while size > 0 && index < children.len() {
-        let child = &children[index].facts;
-        let count = match kind {
-            Kind::Struct { blocklens, .. } => blocklens[index],
-            _ => size as usize / child.size,
-        };
-        if count > 0 {
-            sequence = sequence.then(child.sequence.repeat(count));
-            widths |= child.widths;
-            checked |= child.checked;
+        let (children, mut index) = (kind.children(), 0);
+        while index < children.len() {
+            let child = &children[index].summary;
+            let size = match kind {
+                Kind::Struct { blocklens, .. } => blocklens[index] * child.size,
+                _ => self.size,
+            };
+            if size > 0 {
+                self.signature = self.signature.then(child.signature.repeat(size / child.size));
+                self.widths |= child.widths;
+                self.checked |= child.checked;
+                self.opaque_alignments |= child.opaque_alignments;
+            }
+            if child.depth >= self.depth {
+                self.depth = child.depth + 1;
+            }
+            index += 1;
         }
-        index += 1;
     }
-    (sequence, widths, checked)
 }
 
 /// `count` times `each`.
@@ -193,13 +171,11 @@ impl Typemap {
 
     #[inline]
     const fn child(layout: &Layout) -> Self {
-        let facts = &layout.facts;
-        Self {
-            size: facts.size as isize,
-            data: if facts.size > 0 { Bounds::new(facts.true_lb, facts.true_extent) } else { None },
-            markers: if facts.marked { Bounds::new(facts.lb, facts.extent) } else { None },
-            single_run: facts.single_run,
-        }
+        let Summary { size, lb, extent, true_lb, true_extent, single_run, marked, .. } =
+            layout.summary;
+        let data = if size > 0 { Bounds::new(true_lb, true_extent) } else { None };
+        let markers = if marked { Bounds::new(lb, extent) } else { None };
+        Self { size: size as isize, data, markers, single_run }
     }
 
     #[inline]
@@ -261,7 +237,7 @@ impl Typemap {
         // One empty axis empties the whole, however large the product of the others.
         let mut axis = 0;
         while axis < sizes.len() {
-            if darray_axis(kind, axis).is_empty() {
+            if kind.share(axis).is_empty() {
                 map = Self::EMPTY;
             }
             if sizes[axis] == 0 {
@@ -273,7 +249,7 @@ impl Typemap {
         while done < sizes.len() {
             let axis = if matches!(order, Order::C) { sizes.len() - 1 - done } else { done };
             let next_stride = attempt!(times("extent", sizes[axis] as i128, stride));
-            let share = darray_axis(kind, axis);
+            let share = kind.share(axis);
             let mut whole = Self::EMPTY;
             if share.blocks > 0 {
                 whole = attempt!(map.repeat(share.block, 1, stride));
@@ -323,8 +299,8 @@ impl Typemap {
         let step = attempt!(times("stride", stride, unit));
         self.single_run &= self.size == 0 || self.size == step;
         self.size = attempt!(times("size", count as i128, self.size));
-        let reach = attempt!(times("extent", count as i128 - 1, step)) as i128;
-        Ok(if reach < 0 { self.moved(reach, 0) } else { self.moved(0, reach) })
+        let last = attempt!(times("extent", count as i128 - 1, step)) as i128;
+        Ok(if last < 0 { self.moved(last, 0) } else { self.moved(0, last) })
     }
 
     /// This map followed by `next`.

@@ -3,17 +3,23 @@
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use crate::describe::{Kind, Layout};
 
+/// Whatever can be kept without a plan losing an auto trait.
+trait Storage: Send + Sync + UnwindSafe + RefUnwindSafe + 'static {}
+
+impl<T: Send + Sync + UnwindSafe + RefUnwindSafe + 'static> Storage for T {}
+
 /// A layout, and the storage that it borrows from.
-pub(super) struct Tree {
-    /// Really borrows from `storage`, so it is only ever lent for as long as the tree is.
+pub(super) struct OwnedLayout {
+    /// Really borrows from `storage`, so it is only ever lent for as long as that lasts.
     root: Layout<'static>,
-    _storage: Vec<Box<dyn Send + Sync>>,
+    _storage: Vec<Box<dyn Storage>>,
 }
 
-impl Tree {
+impl OwnedLayout {
     pub(super) fn copy_of(layout: &Layout<'_>) -> Self {
         let mut copier = Copier { storage: Vec::new(), seen: BTreeMap::new() };
         let root = copier.layout(layout);
@@ -21,27 +27,27 @@ impl Tree {
     }
 
     #[inline]
-    pub(super) fn layout(&self) -> &Layout<'_> {
+    pub(super) fn get(&self) -> &Layout<'_> {
         &self.root
     }
 }
 
 struct Copier {
-    storage: Vec<Box<dyn Send + Sync>>,
+    storage: Vec<Box<dyn Storage>>,
     /// The copy of each child by its address, so that a child used twice stays shared.
     seen: BTreeMap<*const (), &'static Layout<'static>>,
 }
 
 impl Copier {
-    fn keep<T: Send + Sync + 'static>(&mut self, items: Vec<T>) -> &'static [T] {
+    fn keep<T: Storage>(&mut self, items: Vec<T>) -> &'static [T] {
         // SAFETY: a vector's items stay put when it moves. Nothing changes it, it lasts as long as
-        // the tree, and `Tree::layout` shortens the lifetime to a borrow of that.
+        // the owner, and `OwnedLayout::get` shortens the lifetime to a borrow of that.
         let kept = unsafe { core::slice::from_raw_parts(items.as_ptr(), items.len()) };
         self.storage.push(Box::new(items));
         kept
     }
 
-    fn list<T: Copy + Send + Sync + 'static>(&mut self, items: &[T]) -> &'static [T] {
+    fn list<T: Copy + Storage>(&mut self, items: &[T]) -> &'static [T] {
         self.keep(items.to_vec())
     }
 
@@ -72,7 +78,7 @@ impl Copier {
                 }
             };
         }
-        layout.with_kind(copy! {
+        let kind = copy! {
             Contiguous { count; }
             Vector { count blocklen stride; }
             Hvector { count blocklen stride; }
@@ -83,6 +89,8 @@ impl Copier {
             Subarray { order; sizes subsizes starts }
             Darray { size rank order; gsizes distribs dargs psizes }
             Resized { lb extent; }
-        })
+        };
+        let members: Vec<_> = layout.members_from(0).map(|(member, ..)| member).collect();
+        layout.with_kind(kind, if members.is_empty() { &[] } else { self.keep(members) })
     }
 }

@@ -1,20 +1,21 @@
 //! The hash of a sequence of scalars, built from the hashes of its parts.
 
-use super::Scalar;
+use super::scalar::Scalar;
 
 const MODULUS: u64 = (1 << 61) - 1;
 /// A primitive root of the modulus, so that its powers take as long as possible to repeat.
 const BASE: u64 = 0x1e37_79b9_7f4a_7c1a;
 
-/// A sequence of scalars, as a polynomial in `BASE`. Equal sequences are equal values.
+/// A sequence of scalars, which MPI calls a type signature, as a polynomial in `BASE`.
+/// Equal sequences are equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Sequence {
+pub(crate) struct TypeSignature {
     hash: u64,
     /// `BASE` to the number of scalars: the factor that makes room for them behind others.
     power: u64,
 }
 
-impl Sequence {
+impl TypeSignature {
     pub(crate) const EMPTY: Self = Self { hash: 0, power: 1 };
 
     pub(super) const fn of(scalar: Scalar) -> Self {
@@ -44,7 +45,7 @@ impl Sequence {
     }
 
     #[inline]
-    pub(crate) const fn signature(self) -> u64 {
+    pub(crate) const fn hash(self) -> u64 {
         self.hash
     }
 }

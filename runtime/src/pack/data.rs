@@ -1,0 +1,161 @@
+//! What seals `Pack` and `Unpack`: where the bytes of anything that packs lie.
+//!
+//! A [`Source`] gives a [`Handle`], which has no type and so can be kept by a chain or a stream.
+//! The handle opens as [`Data`], which moves whole, or lists its arrays as [`Region`]s.
+
+#![allow(unnameable_types, reason = "users must not implement or call these")]
+
+use core::ops::Range;
+
+use crate::describe::Layout;
+use crate::kernel::{self, Direction};
+use crate::plan::{Element, Form};
+
+/// A borrow of something that packs, with its type and lifetime left to the holder.
+#[derive(Clone, Copy)]
+pub struct Handle {
+    pub(super) ptr: *mut u8,
+    pub(super) len: usize,
+}
+
+// SAFETY: a handle gives no access of itself. What is reached through one is packed fields, which
+// are plain bytes with no interior mutability, and descriptions that never change.
+unsafe impl Send for Handle {}
+// SAFETY: as above.
+unsafe impl Sync for Handle {}
+
+impl Handle {
+    #[inline(always)]
+    pub(super) fn of_slice<T>(slice: &[T]) -> Self {
+        Self { ptr: slice.as_ptr().cast_mut().cast(), len: slice.len() }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_slice_mut<T>(slice: &mut [T]) -> Self {
+        Self { ptr: slice.as_mut_ptr().cast(), len: slice.len() }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_value<T>(value: &T) -> Self {
+        Self::of_slice(core::slice::from_ref(value))
+    }
+}
+
+/// Something that can be read as packed bytes.
+///
+/// # Safety
+/// While the handle's borrow lasts, its data's methods agree on one sequence of runs. Those are
+/// readable, and the leaves of the regions' forms are alive.
+pub unsafe trait Source {
+    #[doc(hidden)]
+    fn raw_handle(&self) -> Handle;
+
+    /// `handle` is from this type, and its borrow lasts while the result is used.
+    #[doc(hidden)]
+    unsafe fn raw_data(handle: Handle) -> impl Data;
+}
+
+/// Something that can be written from packed bytes.
+///
+/// # Safety
+/// Through this handle the runs are writable. No byte is held twice, except that a
+/// [`Place::Gather`] may repeat whole elements.
+pub unsafe trait Target: Source {
+    #[doc(hidden)]
+    fn raw_handle_mut(&mut self) -> Handle;
+}
+
+/// The data of `source`, to read.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn data<S: Source + ?Sized>(source: &S) -> impl Data {
+    // SAFETY: the handle is that of `source`, which the result borrows.
+    unsafe { S::raw_data(source.raw_handle()) }
+}
+
+/// The runs behind a handle, with their types known.
+pub trait Data {
+    /// The packed size. It saturates, which no buffer can match and no stream accepts.
+    fn size(&self) -> usize;
+
+    /// Whether every value in `packed`, which has that size, may be stored.
+    fn accepts(&self, packed: &[u8]) -> bool;
+
+    /// # Safety
+    /// `packed` has that size, apart from the runs. To unpack, the handle came from a [`Target`],
+    /// and [`accepts`](Self::accepts) would pass the bytes.
+    unsafe fn move_all(&self, direction: Direction, packed: *mut u8);
+
+    fn regions(&self, visit: Visit<'_>);
+}
+
+pub type Visit<'v> = &'v mut dyn FnMut(&Region<'_>);
+
+/// One array of a message: back-to-back copies of `element`, which pack to `size` bytes.
+pub struct Region<'a> {
+    pub(crate) element: &'a Layout<'a>,
+    pub(crate) size: usize,
+    pub(super) place: Place<'a>,
+}
+
+/// Where a region's bytes are.
+pub(super) enum Place<'a> {
+    Form(*mut u8, Form<'a>),
+    Gather(&'a dyn Gathered, &'a Element),
+}
+
+/// The elements of a gather or a scatter, numbered in packing order.
+pub(super) trait Gathered {
+    fn address(&self, number: usize) -> *mut u8;
+
+    /// Moves whole elements. The last of a repeated index wins.
+    ///
+    /// # Safety
+    /// As for [`Data::move_all`], for the elements with these numbers, which exist.
+    unsafe fn move_elements(&self, direction: Direction, numbers: Range<usize>, packed: *mut u8);
+}
+
+impl Region<'_> {
+    /// Moves packed bytes `range`, to or from the start of `packed`.
+    ///
+    /// # Safety
+    /// As for [`Data::move_all`], for those bytes, which are inside the region.
+    pub(super) unsafe fn move_range(
+        &self,
+        direction: Direction,
+        mut range: Range<usize>,
+        mut packed: *mut u8,
+    ) {
+        debug_assert!(range.end <= self.size);
+        let (gather, element) = match &self.place {
+            // SAFETY: the form is the region's runs, and the range is inside it.
+            Place::Form(base, form) => unsafe {
+                return kernel::move_range(
+                    direction,
+                    form,
+                    *base,
+                    range.start,
+                    packed,
+                    range.len(),
+                );
+            },
+            Place::Gather(gather, element) => (gather, element),
+        };
+        let size = self.element.size();
+        while !range.is_empty() {
+            let (number, skip) = (range.start / size, range.start % size);
+            let whole = if skip == 0 { range.len() / size } else { 0 };
+            let len = if whole > 0 { whole * size } else { range.len().min(size - skip) };
+            if whole > 0 {
+                // SAFETY: these are whole elements inside the range.
+                unsafe { gather.move_elements(direction, number..number + whole, packed) };
+            } else {
+                let (mut nest, address) = (element.nest(), gather.address(number));
+                // SAFETY: this is where the range meets the element at `address`.
+                unsafe {
+                    kernel::move_range(direction, &nest.repeat([]), address, skip, packed, len)
+                };
+            }
+            (range.start, packed) = (range.start + len, packed.wrapping_add(len));
+        }
+    }
+}

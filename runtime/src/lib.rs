@@ -53,10 +53,11 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod arch;
+mod copy;
 mod describe;
 mod error;
 mod interop;
-mod kernel;
 mod notation;
 mod pack;
 mod plan;
@@ -78,7 +79,7 @@ pub use view::*;
 /// What the macros' expansions call. None of it is covered by the compatibility promise.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::kernel::use_portable_kernels;
+    pub use crate::arch::use_portable_kernels;
     pub use crate::notation::support::*;
     pub use crate::pack::datatype::support::*;
 }

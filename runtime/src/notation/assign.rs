@@ -4,7 +4,7 @@ use super::cursor::{Course, Cursor};
 use super::lanes::{Body, Lane, Lanes, Position, Reach};
 use super::root::Root;
 use crate::describe::overlap::Order;
-use crate::{Error, kernel};
+use crate::{Error, copy};
 
 /// Computes each value with `body`, and has `store` put it in the element at `place`.
 ///
@@ -240,7 +240,7 @@ unsafe fn disjoint<const RANK: usize>(
 ) {
     if !shape.contains(&0) {
         // SAFETY: the caller's promise.
-        unsafe { kernel::copy(dst.first, dst.strides, src.first, src.strides, shape, elem_size) };
+        unsafe { copy::copy(dst.first, dst.strides, src.first, src.strides, shape, elem_size) };
     }
 }
 

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::Invariant;
 use super::cursor::Course;
-use crate::kernel::opaque;
+use crate::arch::opaque;
 
 /// How one operand, or one index list, moves as the loop does.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::integer::{Integer, wide};
 use super::lanes::{advance, unravel};
-use crate::kernel::follow;
+use crate::copy::follow;
 
 /// The type of an index list's entries.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use core::fmt::Debug;
 
 use super::rectangle::Rectangle;
 use crate::Error;
-use crate::kernel::Direction;
+use crate::copy::Direction;
 
 /// The device kernel. A back end defines the macros that its first lines name, and builds it.
 pub(super) const KERNEL_SOURCE: &str = include_str!("kernel.cl");

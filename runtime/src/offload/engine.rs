@@ -7,7 +7,7 @@ use super::driver::{Backend, DeviceBuffer};
 use super::rectangle::Lattice;
 use super::routes::{Route, Router};
 use super::side::{DESTINATION, OnDevice, SOURCE, Side};
-use crate::kernel::Direction;
+use crate::copy::Direction;
 use crate::pack::message::{Message, MessageMut};
 use crate::pack::mismatch::same_scalars;
 use crate::{Error, Pack, Unpack};

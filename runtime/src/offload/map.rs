@@ -8,7 +8,7 @@ use zerocopy::IntoBytes;
 
 use super::driver::{Allocation, Driver};
 use super::rectangle::Rectangle;
-use crate::kernel::Direction;
+use crate::copy::Direction;
 use crate::plan::{Form, Leaf, Loop, commit};
 use crate::{Error, Plan};
 

@@ -5,7 +5,7 @@ use super::map::Maps;
 use super::rectangle::{Lattice, Rectangle};
 use super::side::{DESTINATION, SOURCE, Side};
 use crate::Error;
-use crate::kernel::Direction;
+use crate::copy::Direction;
 
 /// A driver pays for each row of a rectangle, but for no more than this many that is still cheap.
 const FEW_ROWS: usize = 64;

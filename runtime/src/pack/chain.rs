@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::data::{Data, Handle, Visit};
 use super::traits::{Pack, Unpack, impl_pack, impl_unpack};
-use crate::kernel::Direction;
+use crate::copy::Direction;
 
 /// Two things that pack as one, from [`chain`].
 pub struct Chain<'a, A: ?Sized, B: ?Sized> {

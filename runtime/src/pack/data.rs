@@ -7,8 +7,8 @@
 
 use core::ops::Range;
 
+use crate::copy::{self, Direction};
 use crate::describe::Layout;
-use crate::kernel::{self, Direction};
 use crate::plan::{Element, Form};
 
 /// A borrow of something that packs, with its type and lifetime left to the holder.
@@ -129,14 +129,7 @@ impl Region<'_> {
         let (gather, element) = match &self.place {
             // SAFETY: the form is the region's runs, and the range is inside it.
             Place::Form(base, form) => unsafe {
-                return kernel::move_range(
-                    direction,
-                    form,
-                    *base,
-                    range.start,
-                    packed,
-                    range.len(),
-                );
+                return copy::move_range(direction, form, *base, range.start, packed, range.len());
             },
             Place::Gather(gather, element) => (gather, element),
         };
@@ -152,7 +145,7 @@ impl Region<'_> {
                 let (mut nest, address) = (element.nest(), gather.address(number));
                 // SAFETY: this is where the range meets the element at `address`.
                 unsafe {
-                    kernel::move_range(direction, &nest.repeat([]), address, skip, packed, len)
+                    copy::move_range(direction, &nest.repeat([]), address, skip, packed, len)
                 };
             }
             (range.start, packed) = (range.start + len, packed.wrapping_add(len));

@@ -8,8 +8,8 @@ use core::ptr::NonNull;
 use super::data::{Data, Handle, Place, Region, Visit};
 use super::datatype::{Datatype, are_valid, move_row, packed_size};
 use super::traits::{impl_pack, impl_unpack};
+use crate::copy::{self, Direction};
 use crate::describe::Descriptor;
-use crate::kernel::{self, Direction};
 use crate::plan::Element;
 use crate::view::{Section, SectionMut};
 
@@ -64,8 +64,8 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
             let (dst, src) = direction.order(run, packed);
             let (dst_strides, src_strides) = direction.order(strides, dense);
             // SAFETY: one side is the run of each element, and the other the caller's bytes.
-            unsafe { kernel::copy(dst, dst_strides, src, src_strides, shape, packed_size::<T>()) };
-        } else if !kernel::is_small(self.len, self.size()) {
+            unsafe { copy::copy(dst, dst_strides, src, src_strides, shape, packed_size::<T>()) };
+        } else if !copy::is_small(self.len, self.size()) {
             // SAFETY: these axes around `T` are the elements. Lending copies keeps the originals
             // in registers on the other paths.
             unsafe {
@@ -74,7 +74,7 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
         } else if self.len > 0 {
             let (count, stride) =
                 RANK.checked_sub(1).map_or((1, 0), |last| (shape[last], strides[last]));
-            kernel::each_row(
+            copy::each_row(
                 &shape,
                 [&strides, &dense],
                 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -94,7 +94,7 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
 }
 
 /// # Safety
-/// As for [`kernel::move_all`], with these axes around `element`.
+/// As for [`copy::move_all`], with these axes around `element`.
 unsafe fn move_records(
     direction: Direction,
     element: &Element,
@@ -105,7 +105,7 @@ unsafe fn move_records(
 ) {
     let mut nest = element.nest();
     // SAFETY: the form has just the runs that the caller vouches for.
-    unsafe { kernel::move_all(direction, &nest.axes(shape, strides), first, packed) }
+    unsafe { copy::move_all(direction, &nest.axes(shape, strides), first, packed) }
 }
 
 // SAFETY: the elements are exactly those that the value owns or borrows, and `Datatype` vouches

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::data::{Data, Gathered, Handle, Place, Region, Visit};
 use super::datatype::{Datatype, PACK, UNPACK, apply, are_valid, packed_size};
 use super::traits::{impl_pack, impl_unpack};
-use crate::kernel::Direction;
+use crate::copy::Direction;
 use crate::notation::map::Map;
 use crate::notation::{Gather, Scatter};
 

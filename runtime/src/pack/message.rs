@@ -5,8 +5,8 @@ use core::ops::{Deref, Range};
 
 use super::data::{Data, Handle, Place, Region, Source, Target, Visit, data};
 use super::scalars::{self, Enclosing};
+use crate::copy::Direction;
 use crate::describe::Error;
-use crate::kernel::Direction;
 use crate::plan::{Leaf, Loop};
 
 /// Data to read, borrowed for `'a`.

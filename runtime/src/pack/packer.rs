@@ -5,8 +5,8 @@ use core::fmt;
 use super::message::Message;
 use super::scalars::{Enclosing, WIDEST};
 use super::stream::{STAGE, Stream};
+use crate::copy::Direction;
 use crate::describe::Error;
-use crate::kernel::Direction;
 
 /// The packed bytes of some data, as a stream that stops and resumes at any byte.
 ///

@@ -5,8 +5,8 @@ use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::owned::OwnedLayout;
+use crate::copy::{self, Direction};
 use crate::describe::{Descriptor, Error, Kind, Layout, Run, byte_size};
-use crate::kernel::{self, Direction};
 use crate::plan::{self, Form, Loop, Nest, Node};
 
 /// A [`Layout`] in normal form, ready to move bytes. It owns its description, is cheap to clone,
@@ -171,8 +171,8 @@ impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (layout, form) = (self.layout(), self.0.node.form());
         write!(f, "{} bytes in an extent of {}", layout.size(), layout.extent())?;
-        let (pack, isa) = kernel::kernel_name(Direction::Pack, &form);
-        let (unpack, _) = kernel::kernel_name(Direction::Unpack, &form);
+        let (pack, isa) = copy::kernel_name(Direction::Pack, &form);
+        let (unpack, _) = copy::kernel_name(Direction::Unpack, &form);
         write!(f, "; kernel: {pack} to pack, {unpack} to unpack ({isa})")?;
         plan::write_form(f, form)
     }

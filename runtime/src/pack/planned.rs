@@ -8,8 +8,8 @@ use super::data::{Data, Handle, Place, Region, Visit};
 use super::plan::Plan;
 use super::scalars;
 use super::traits::{impl_pack, impl_unpack};
+use crate::copy::{self, Direction};
 use crate::describe::Error;
-use crate::kernel::{self, Direction};
 
 /// Items of a [`Plan`] in a buffer, from [`Plan::over`]. They implement [`Pack`](super::Pack).
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +89,7 @@ impl Data for Items<'_> {
     unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
         // SAFETY: the runs are inside the buffer. Only a `PlannedMut` unpacks, after `check_disjoint`.
         self.plan.with_form(self.count, |form| unsafe {
-            kernel::move_all(direction, &form, self.origin, packed);
+            copy::move_all(direction, &form, self.origin, packed);
         });
     }
 

@@ -5,8 +5,8 @@ use core::fmt;
 use super::coverage::Coverage;
 use super::data::Place;
 use super::message::Message;
+use crate::copy::{Direction, Window};
 use crate::describe::Error;
-use crate::kernel::{Direction, Window};
 use crate::plan::Leaf;
 
 /// The size of the stack buffer through which bytes pass to be changed or checked on the way.

@@ -7,8 +7,8 @@ use super::data::{Data, Source, Target, data};
 use super::message::{Message, MessageMut};
 use super::packer::Packer;
 use super::unpacker::Unpacker;
+use crate::copy::Direction;
 use crate::describe::Error;
-use crate::kernel::Direction;
 
 /// Data that can become bytes: a section or gather of a [`Datatype`](trait@crate::Datatype), any
 /// `Datatype` or slice of one, a plan over a buffer, or a [`chain`](crate::chain) of those.

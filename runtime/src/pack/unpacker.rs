@@ -8,8 +8,8 @@ use super::message::MessageMut;
 use super::scalars::{Enclosing, WIDEST};
 use super::stream::{STAGE, Stream};
 use super::superseded::Superseded;
+use crate::copy::Direction;
 use crate::describe::Error;
-use crate::kernel::Direction;
 
 /// Takes packed bytes in pieces of any size and in any order, and stores them as they come.
 ///

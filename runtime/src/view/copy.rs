@@ -2,7 +2,7 @@
 
 use super::flat::check_length;
 use super::{Section, SectionMut};
-use crate::{Error, kernel};
+use crate::{Error, copy};
 
 impl<T: Copy, const RANK: usize> Section<'_, T, RANK> {
     /// Copies the elements, in order, into a slice of the same length.
@@ -45,7 +45,7 @@ impl<T: Copy, const RANK: usize> Section<'_, T, RANK> {
     unsafe fn copy_to(&self, first: *mut T, strides: [isize; RANK]) {
         let (source, from) = (self.as_ptr().cast(), self.descriptor().strides());
         // SAFETY: the section's elements are readable, and the caller vouches for the rest.
-        unsafe { kernel::copy(first.cast(), strides, source, from, self.shape(), size_of::<T>()) }
+        unsafe { copy::copy(first.cast(), strides, source, from, self.shape(), size_of::<T>()) }
     }
 }
 
@@ -88,7 +88,7 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
         let (first, from) = (self.as_mut_ptr().cast(), dense_strides::<T, RANK>(shape));
         // SAFETY: the slice has a value for each element, and these elements are distinct and
         // borrowed exclusively.
-        unsafe { kernel::copy(first, to, source.as_ptr().cast(), from, shape, size_of::<T>()) };
+        unsafe { copy::copy(first, to, source.as_ptr().cast(), from, shape, size_of::<T>()) };
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use super::kept::Recipe;
 use super::library::Library;
 use super::stage::Stage;
 use super::wire::{self, Wire};
-use crate::kernel::CACHE_LINE;
+use crate::arch::CACHE_LINE;
 use crate::pack::message::Message;
 use crate::plan::Loop;
 use crate::{Error, Scalar};

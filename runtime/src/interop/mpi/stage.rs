@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use super::contents::Contents;
 use super::route::{self, Peer};
 use super::wire::{self, Wire};
-use crate::kernel::CACHE_LINE;
+use crate::arch::CACHE_LINE;
 use crate::pack::message::{Message, MessageMut};
 use crate::{Error, Pack, Unpack};
 

@@ -16,7 +16,7 @@ use super::failed;
 use super::probe::is_cpu;
 use super::program::Kernels;
 use crate::Error;
-use crate::kernel::Direction;
+use crate::copy::Direction;
 use crate::offload::Offload;
 use crate::offload::driver::{Backend, Driver, Launch, Tuning, WIDEST_UNIT};
 use crate::offload::rectangle::{Placement, Rectangle};

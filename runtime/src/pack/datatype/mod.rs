@@ -7,8 +7,8 @@ use core::marker::PhantomData;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use crate::copy::Direction;
 use crate::describe::{Kind, Layout, Run};
-use crate::kernel::Direction;
 use crate::plan::{Element, Record, RecordLoop};
 
 /// A type whose values pack to bytes, and unpack from them, as its [`LAYOUT`](Self::LAYOUT) says.

@@ -3,30 +3,10 @@
 use core::arch::aarch64::*;
 use core::arch::asm;
 
-use super::backend::{Backend, Portable};
-use super::choose::{Job, vector_kernel};
 use super::vector::{LANE, Vector};
-use super::{Algorithm, Entry, Kernel};
-
-/// This file is built only for targets that always have NEON.
-pub(super) fn detected() -> bool {
-    true
-}
 
 #[derive(Clone, Copy)]
-pub(super) struct Neon(uint8x16_t);
-
-impl Backend for Neon {
-    const NAME: &'static str = "NEON";
-
-    fn entry<A: Algorithm>() -> Entry {
-        Portable::entry::<A>()
-    }
-
-    fn vector_kernel(job: &Job<'_>, kernel: &mut Kernel<'_>) -> bool {
-        vector_kernel::<Self>(job, kernel)
-    }
-}
+pub(crate) struct Neon(uint8x16_t);
 
 impl Vector for Neon {
     const LANES: usize = 1;

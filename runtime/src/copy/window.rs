@@ -1,10 +1,10 @@
 //! A place in a form that a stream can go on from, with no seeking and its kernel already chosen.
 
-use super::backend::Isa;
 use super::choose::{Job, Purpose};
-use super::vector::LANE;
 use super::walk::move_turns;
 use super::{At, Direction, Kernel, Plane, Step, move_bytes};
+use crate::arch::Isa;
+use crate::arch::LANE;
 use crate::plan::{Form, Leaf, Loop, Segment};
 
 /// A piece this long is worth a kernel's call.

@@ -2,62 +2,37 @@
 
 use core::arch::asm;
 use core::arch::x86_64::*;
+use core::sync::atomic::{AtomicU8, Ordering};
 
-use super::backend::Backend;
-use super::choose::{Job, vector_kernel};
 use super::vector::{LANE, Vector};
-use super::{Algorithm, At, Entry, Kernel, Plane};
 
-cpufeatures::new!(cpu, "avx2");
+cpufeatures::new!(cpu, "avx2", "fma", "bmi1", "bmi2", "popcnt");
 
+/// Whether the CPU has `avx2,fma,bmi1,bmi2,lzcnt,popcnt,f16c`.
 #[inline]
 pub(super) fn detected() -> bool {
-    cpu::get()
+    const UNKNOWN: u8 = 2;
+    static DETECTED: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+    #[cold]
+    #[allow(unused_unsafe, reason = "`__cpuid` is safe in newer compilers")]
+    fn detect() -> bool {
+        // SAFETY: the closure runs only once `cpufeatures` has used the same instruction.
+        let has = |leaf, bit: u32| unsafe { __cpuid(leaf) }.ecx >> bit & 1 == 1;
+        // `cpufeatures` knows neither F16C nor LZCNT.
+        let found = cpu::get() && has(1, 29) && has(0x8000_0001, 5);
+        DETECTED.store(found.into(), Ordering::Relaxed);
+        found
+    }
+
+    match DETECTED.load(Ordering::Relaxed) {
+        UNKNOWN => detect(),
+        found => found != 0,
+    }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Avx2(__m256i);
-
-impl Backend for Avx2 {
-    const NAME: &'static str = "AVX2";
-
-    fn entry<A: Algorithm>() -> Entry {
-        #[target_feature(enable = "avx2")]
-        unsafe fn run<A: Algorithm>(kernel: &Kernel<'_>, at: At, plane: &Plane) {
-            // SAFETY: an `Entry` has the contract of `Algorithm::run`.
-            unsafe { A::run(kernel, at, plane) }
-        }
-        run::<A>
-    }
-
-    const STREAMS: bool = true;
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    unsafe fn stream_line(dst: *mut u8, src: *const u8) {
-        // SAFETY: the caller vouches for both lines, and for the fence.
-        unsafe {
-            asm!(
-                "vmovdqu {low}, [{src}]",
-                "vmovdqu {high}, [{src} + 32]",
-                "vmovntdq [{dst}], {low}",
-                "vmovntdq [{dst} + 32], {high}",
-                low = out(ymm_reg) _, high = out(ymm_reg) _, src = in(reg) src, dst = in(reg) dst,
-                options(nostack, preserves_flags),
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn fence() {
-        // SAFETY: this file is built only for targets that have SSE2.
-        unsafe { _mm_sfence() }
-    }
-
-    fn vector_kernel(job: &Job<'_>, kernel: &mut Kernel<'_>) -> bool {
-        vector_kernel::<Self>(job, kernel)
-    }
-}
+pub(crate) struct Avx2(__m256i);
 
 impl Vector for Avx2 {
     const LANES: usize = 2;

@@ -10,11 +10,11 @@ use std::{format, vec};
 use fastrand::Rng;
 use region::Protection;
 
-use super::backend::Isa;
 use super::choose::Purpose;
 use super::far::FAR;
 use super::order::arrange;
 use super::{At, Direction, Kernel, Step, walk};
+use crate::arch::Isa;
 use crate::describe::Layout;
 use crate::plan::{self, Leaf, Loop, Stack};
 

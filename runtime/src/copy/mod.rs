@@ -4,11 +4,9 @@
 //! `choose` picks the kernel from the leaf and the strides alone.
 //!
 //! Nothing here writes a byte outside the destination's runs. Only the `asm!` loads of
-//! [`vector::Vector`] read gaps, and only between the first and last byte of one row.
+//! [`Vector`](crate::arch::Vector) read gaps, and only between the first and last byte of one row.
 
 mod abreast;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-mod avx2;
 mod backend;
 mod choose;
 mod far;
@@ -19,8 +17,6 @@ mod inline;
 #[cfg(feature = "alloc")]
 mod irregular;
 mod moves;
-#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-mod neon;
 mod order;
 mod shuffle;
 mod spread;
@@ -30,17 +26,12 @@ mod tests;
 mod tiles;
 mod transpose;
 mod unroll;
-mod vector;
 mod walk;
 mod window;
 
-#[cfg(feature = "mpi")]
-pub(crate) use backend::CACHE_LINE;
-pub use backend::use_portable_kernels;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, each_row, is_small};
 use moves::{Moves, move_bytes};
-pub(crate) use unroll::opaque;
 use unroll::{Turns, rolled};
 #[cfg(feature = "alloc")]
 pub(crate) use walk::kernel_name;

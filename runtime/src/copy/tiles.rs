@@ -4,9 +4,10 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::backend::{Backend, CACHE_LINE, prefetch};
+use super::backend::Backend;
 use super::far::Streamed;
 use super::{Algorithm, At, Kernel, Moves, Plane, Step};
+use crate::arch::{CACHE_LINE, prefetch};
 
 /// The bytes of a tile that can stay in the first-level cache beside their source.
 const ROOM: usize = 16384;

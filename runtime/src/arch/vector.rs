@@ -1,9 +1,7 @@
 //! The few vector operations that the kernels are written over.
 
-use super::backend::Backend;
-
 /// The bytes in a lane. Shuffles stay within one.
-pub(super) const LANE: usize = 16;
+pub(crate) const LANE: usize = 16;
 
 /// A register of one or more lanes.
 ///
@@ -13,7 +11,7 @@ pub(super) const LANE: usize = 16;
 /// # Safety
 /// Each function needs the CPU to have the back end. A load needs all of its bytes inside one
 /// live allocation, and a store needs all of its bytes to be writable.
-pub(super) trait Vector: Backend + Copy {
+pub(crate) trait Vector: Copy {
     const LANES: usize;
 
     /// Loads each lane from `apart` bytes after the one before.

@@ -1,6 +1,7 @@
 //! Keeps the unrolling of loops in our hands.
 
 use super::{At, Step};
+use crate::arch::opaque;
 
 /// The offsets of `N` turns of a loop, for unrolling it.
 ///
@@ -44,16 +45,4 @@ pub(super) fn rolled(mut at: At, step: Step, count: usize, mut each: impl FnMut(
         each(at);
         (at, left) = (at.after(step, 1), opaque(left - 1));
     }
-}
-
-/// `value`, which the optimiser no longer knows.
-#[inline(always)]
-#[allow(unused_mut, reason = "for targets where this does nothing")]
-pub(crate) fn opaque(mut value: isize) -> isize {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    // SAFETY: there is no instruction.
-    unsafe {
-        core::arch::asm!("/* {} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
-    }
-    value
 }

@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use super::backend::{CACHE_LINE, prefetch};
 use super::far::STRETCHES;
-use super::unroll::opaque;
+use crate::arch::opaque;
+use crate::arch::{CACHE_LINE, prefetch};
 
 /// A list this long reaches past the nearest caches.
 const LONG: usize = 1 << 16;

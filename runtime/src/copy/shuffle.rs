@@ -9,9 +9,10 @@
 
 use core::marker::PhantomData;
 
+use super::backend::Backend;
 use super::moves::One;
-use super::vector::{LANE, Vector};
 use super::{Algorithm, At, Entry, Kernel, Moves, Plane, Step};
+use crate::arch::{LANE, Vector};
 use crate::describe::Run;
 
 /// The most loads for one lane. With more, plain moves are as good.
@@ -64,7 +65,7 @@ impl Pattern {
     /// Finds the best grouping of `step`'s items, each of which is the runs `item` and packs to a
     /// lane at most. Returns its kernel, unless plain moves are as good.
     #[inline(always)]
-    pub(super) fn fit<V: Vector>(
+    pub(super) fn fit<V: Vector + Backend>(
         &mut self,
         item: impl Iterator<Item = Run> + Clone,
         step: &Step,
@@ -86,7 +87,7 @@ impl Pattern {
     }
 
     #[inline(never)]
-    fn group<V: Vector>(&mut self, item: Item, step: &Step) -> Option<Entry> {
+    fn group<V: Vector + Backend>(&mut self, item: Item, step: &Step) -> Option<Entry> {
         // All of these are small, and narrow divisions are quick.
         let (size, width, pitch) =
             (u16::from(item.size), u16::from(item.width), step.src.unsigned_abs() as u16);
@@ -134,8 +135,8 @@ impl Pattern {
     }
 
     #[inline(always)]
-    fn entry<V: Vector>(&self, stride: isize) -> Entry {
-        fn with<V: Vector, const FULL: bool, const NEXT: u8>(loads: usize) -> Entry {
+    fn entry<V: Vector + Backend>(&self, stride: isize) -> Entry {
+        fn with<V: Vector + Backend, const FULL: bool, const NEXT: u8>(loads: usize) -> Entry {
             match loads {
                 1 => V::entry::<Shuffle<V, 1, FULL, NEXT>>(),
                 2 => V::entry::<Shuffle<V, 2, FULL, NEXT>>(),
@@ -186,7 +187,7 @@ impl Pattern {
 /// `FULL` says that a group fills its lane, so that the lanes make one store.
 struct Shuffle<V, const LOADS: usize, const FULL: bool, const NEXT: u8>(PhantomData<V>);
 
-impl<V: Vector, const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
+impl<V: Vector + Backend, const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
     for Shuffle<V, LOADS, FULL, NEXT>
 {
     #[inline(always)]
@@ -258,7 +259,7 @@ impl<V: Vector, const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
     }
 }
 
-impl<V: Vector, const LOADS: usize, const FULL: bool, const NEXT: u8>
+impl<V: Vector + Backend, const LOADS: usize, const FULL: bool, const NEXT: u8>
     Shuffle<V, LOADS, FULL, NEXT>
 {
     /// Moves a group in each lane by loading whole registers, and returns the place after them.

@@ -1,9 +1,9 @@
 //! Drives the kernels over a whole form, a range of its packed bytes, or a strided copy.
 
-use super::backend::Isa;
 use super::choose::Purpose;
 use super::order::arrange;
 use super::{At, Direction, Kernel, Plane, Step, move_bytes};
+use crate::arch::Isa;
 use crate::plan::{Form, Leaf, Loop, Segment, Stack};
 
 /// Moves every byte of `form` between the data at `base` and `packed`.

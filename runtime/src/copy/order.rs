@@ -2,8 +2,8 @@
 
 use super::choose::{Job, Purpose};
 use super::strided::NARROW;
-use super::vector::LANE;
 use super::{At, Plane, Step};
+use crate::arch::LANE;
 use crate::plan::{Leaf, Stack};
 
 /// Splits `steps` into the job for a kernel and the loops outside its plane.

@@ -11,8 +11,8 @@ use super::spread::Spread;
 use super::strided::{DST, Fields, NARROW, NEITHER, Narrow, SRC, Strided, Unrolled};
 use super::tiles::{self, StreamedTiles, Tiles};
 use super::transpose::Transpose;
-use super::vector::{LANE, Vector};
 use super::{Direction, Entry, Kernel, Plane, Step};
+use crate::arch::{LANE, Vector};
 use crate::describe::Run;
 use crate::plan::Leaf;
 
@@ -187,7 +187,7 @@ fn in_stretches<B: Backend>(job: &Job<'_>, kernel: &mut Kernel<'_>, dense: bool)
 }
 
 /// Sets a kernel that needs vectors, and says whether one suits.
-pub(super) fn vector_kernel<V: Vector>(job: &Job<'_>, kernel: &mut Kernel<'_>) -> bool {
+pub(super) fn vector_kernel<V: Vector + Backend>(job: &Job<'_>, kernel: &mut Kernel<'_>) -> bool {
     let (len, Plane { rows, cols }) = (kernel.len, job.plane);
     let Leaf::Run(_) = kernel.leaf else {
         let Some(segments) = kernel.leaf.segments().filter(|_| len <= LANE) else { return false };
@@ -213,7 +213,7 @@ pub(super) fn vector_kernel<V: Vector>(job: &Job<'_>, kernel: &mut Kernel<'_>) -
 }
 
 #[inline(always)]
-fn shuffle<V: Vector>(
+fn shuffle<V: Vector + Backend>(
     kernel: &mut Kernel<'_>,
     item: impl Iterator<Item = Run> + Clone,
     step: &Step,
@@ -222,7 +222,7 @@ fn shuffle<V: Vector>(
     entry.map(|entry| kernel.set("shuffle", entry)).is_some()
 }
 
-fn spread<V: Vector>(kernel: &mut Kernel<'_>) -> bool {
+fn spread<V: Vector + Backend>(kernel: &mut Kernel<'_>) -> bool {
     let entry = match kernel.len {
         1 => V::entry::<Spread<V, 1>>(),
         2 => V::entry::<Spread<V, 2>>(),
@@ -234,7 +234,7 @@ fn spread<V: Vector>(kernel: &mut Kernel<'_>) -> bool {
     true
 }
 
-fn transpose<V: Vector>(kernel: &mut Kernel<'_>) -> bool {
+fn transpose<V: Vector + Backend>(kernel: &mut Kernel<'_>) -> bool {
     let entry = match kernel.len {
         1 => V::entry::<Transpose<V, 1, 16>>(),
         2 => V::entry::<Transpose<V, 2, 8>>(),

@@ -8,9 +8,10 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::backend::{Backend, CACHE_LINE, prefetch};
-use super::vector::LANE;
+use super::backend::Backend;
 use super::{Algorithm, At, Kernel, Moves, Plane, move_bytes};
+use crate::arch::LANE;
+use crate::arch::{CACHE_LINE, prefetch};
 
 /// From this many bytes on, the destination will have left the cache before it is read.
 pub(super) const FAR: usize = 12 << 20;

@@ -3,16 +3,17 @@
 
 use core::marker::PhantomData;
 
+use super::backend::Backend;
 use super::moves::One;
-use super::vector::Vector;
 use super::{Algorithm, At, Kernel, Moves, Plane, Turns, rolled};
+use crate::arch::Vector;
 
 const WORD: usize = size_of::<u64>();
 
 /// Runs of `LEN` bytes, from a dense source.
 pub(super) struct Spread<V, const LEN: usize>(PhantomData<V>);
 
-impl<V: Vector, const LEN: usize> Algorithm for Spread<V, LEN> {
+impl<V: Vector + Backend, const LEN: usize> Algorithm for Spread<V, LEN> {
     #[inline(always)]
     unsafe fn run(_: &Kernel<'_>, mut row: At, &Plane { rows, cols }: &Plane) {
         const RUNS: usize = 8;

@@ -1,9 +1,9 @@
 //! Copies long runs several at a time. The hardware must find each run anew before it fetches
 //! ahead, and this way it finds some while the others flow.
 
-use super::backend::{CACHE_LINE, prefetch};
 use super::moves::{Many, One};
 use super::{Algorithm, At, Kernel, Moves, Plane, Step, rolled};
+use crate::arch::{CACHE_LINE, prefetch};
 
 const RUNS: usize = 4;
 /// The bytes of one run that are moved before the next has its turn.

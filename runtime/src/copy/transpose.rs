@@ -3,14 +3,17 @@
 
 use core::marker::PhantomData;
 
+use super::backend::Backend;
 use super::moves::One;
-use super::vector::{LANE, Vector};
 use super::{Algorithm, At, Kernel, Moves, Plane, Step, rolled};
+use crate::arch::{LANE, Vector};
 
 /// Runs of `LEN` bytes, `SIDE` of which fill a lane.
 pub(super) struct Transpose<V, const LEN: usize, const SIDE: usize>(PhantomData<V>);
 
-impl<V: Vector, const LEN: usize, const SIDE: usize> Algorithm for Transpose<V, LEN, SIDE> {
+impl<V: Vector + Backend, const LEN: usize, const SIDE: usize> Algorithm
+    for Transpose<V, LEN, SIDE>
+{
     #[inline(always)]
     unsafe fn run(_: &Kernel<'_>, mut at: At, &Plane { mut rows, cols }: &Plane) {
         const { assert!(LEN * SIDE == LANE) };
@@ -67,7 +70,7 @@ impl<V: Vector, const LEN: usize, const SIDE: usize> Algorithm for Transpose<V, 
     }
 }
 
-impl<V: Vector, const LEN: usize, const SIDE: usize> Transpose<V, LEN, SIDE> {
+impl<V: Vector + Backend, const LEN: usize, const SIDE: usize> Transpose<V, LEN, SIDE> {
     /// Loads a tile, as a register for each row.
     ///
     /// # Safety

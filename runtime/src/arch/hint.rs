@@ -1,0 +1,26 @@
+//! Hints to the cache and to the optimiser. None changes a result.
+
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Starts to fetch the line at `address`, which may be anything.
+#[inline(always)]
+pub(crate) fn prefetch(_address: *const u8) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+    // SAFETY: a prefetch never faults, and the target has SSE2.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// `value`, which the optimiser no longer knows.
+#[inline(always)]
+#[allow(unused_mut, reason = "for targets where this does nothing")]
+pub(crate) fn opaque(mut value: isize) -> isize {
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
+}

@@ -58,6 +58,8 @@ mod copy;
 mod describe;
 mod error;
 mod interop;
+#[allow(dead_code, unused_imports, reason = "its users are moving onto it")]
+mod nest;
 mod notation;
 mod pack;
 mod plan;

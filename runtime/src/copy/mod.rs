@@ -38,9 +38,10 @@ pub(crate) use walk::kernel_name;
 pub(crate) use walk::{move_all, move_range};
 pub(crate) use window::Window;
 
-use crate::plan::{Leaf, Loop};
+use crate::nest::Axis;
+use crate::plan::Leaf;
 
-/// Which way bytes go between the data and its packed form.
+/// Which way bytes go between the data and its packed dataloop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     /// From the data.
@@ -73,9 +74,9 @@ impl Step {
 
     /// A loop of the data, each turn of which packs to `size` bytes.
     #[inline(always)]
-    fn packing(direction: Direction, each: Loop, size: usize) -> Self {
-        let (dst, src) = direction.order(each.stride, size as isize);
-        Self { count: each.count, dst, src }
+    fn packing(direction: Direction, each: Axis<isize>, size: usize) -> Self {
+        let (dst, src) = direction.order(each.strides, size as isize);
+        Self { count: each.len, dst, src }
     }
 
     /// Walks the same turns from the other end, and moves `at` there.

@@ -4,14 +4,14 @@ use super::choose::{Job, Purpose};
 use super::strided::NARROW;
 use super::{At, Plane, Step};
 use crate::arch::LANE;
-use crate::plan::{Leaf, Stack};
+use crate::plan::Leaf;
 
 /// Splits `steps` into the job for a kernel and the loops outside its plane.
 #[inline(always)]
 pub(super) fn arrange<'a>(
     leaf: &mut Leaf<'_>,
     purpose: Purpose,
-    steps: &'a mut Stack<Step>,
+    steps: &'a mut arrayvec::ArrayVec<Step, 64>,
     at: &mut At,
 ) -> (Job<'a>, &'a [Step]) {
     // Both sides of a run are alike, so its loops can go in any order.

@@ -16,7 +16,8 @@ use super::order::arrange;
 use super::{At, Direction, Kernel, Step, walk};
 use crate::arch::Isa;
 use crate::describe::Layout;
-use crate::plan::{self, Leaf, Loop, Stack};
+use crate::nest::Axis;
+use crate::plan::{self, Leaf};
 
 const SENTINEL: u8 = 0xee;
 const ROOM: usize = 4 << 20;
@@ -97,7 +98,7 @@ impl Rig {
             }
             let mut at =
                 At { dst: dst.as_mut_ptr(), src: src.as_ptr() }.offset(dst_origin, src_origin);
-            let (mut order, mut leaf) = (Stack::new(), leaf);
+            let (mut order, mut leaf) = (arrayvec::ArrayVec::new(), leaf);
             steps.iter().for_each(|&step| order.push(step));
             let purpose = [Purpose::Whole, Purpose::Copy][self.rng.usize(..3) / 2];
             let (mut job, outer) = arrange(&mut leaf, purpose, &mut order, &mut at);
@@ -122,12 +123,12 @@ impl Rig {
     }
 
     /// Checks packing and unpacking `loops` around `leaf`.
-    fn both_ways(&mut self, leaf: Leaf<'_>, loops: &[Loop]) {
+    fn both_ways(&mut self, leaf: Leaf<'_>, loops: &[Axis<isize>]) {
         for direction in [Direction::Pack, Direction::Unpack] {
             let mut size = leaf.size();
-            let step = |each: &Loop| {
-                size *= each.count;
-                Step::packing(direction, *each, size / each.count)
+            let step = |each: &Axis<isize>| {
+                size *= each.len;
+                Step::packing(direction, *each, size / each.len)
             };
             let steps: Vec<_> = loops.iter().map(step).collect();
             self.check(leaf, direction, &steps);
@@ -174,7 +175,7 @@ fn one_loop_of_any_width_and_stride_matches_the_model() {
                 let count = rig.rng.usize(2..if len < 34 { 140 } else { 7 });
                 rig.both_ways(
                     Leaf::Run(len),
-                    &[Loop { count, stride: sign * (len + gap) as isize }],
+                    &[Axis { len: count, strides: sign * (len + gap) as isize }],
                 );
             }
         }
@@ -189,8 +190,8 @@ fn rows_of_every_length_end_cleanly() {
         [(1, 2), (1, 3), (1, -1), (2, 4), (2, -6), (3, 4), (3, -3), (4, 8), (5, 9), (12, 70)]
     {
         for count in 1..70 {
-            let rows = Loop { count: 1 + 48 / count, stride: 71 * 70 };
-            rig.both_ways(Leaf::Run(len), &[Loop { count, stride }, rows]);
+            let rows = Axis { len: 1 + 48 / count, strides: 71 * 70 };
+            rig.both_ways(Leaf::Run(len), &[Axis { len: count, strides: stride }, rows]);
         }
     }
     rig.covered(&["fixed-width moves"], &["shuffle", "spread"]);
@@ -222,8 +223,8 @@ fn transposes_of_odd_shapes_match_the_model() {
             let mut signed =
                 |stride: usize| if rig.rng.bool() { stride as isize } else { -(stride as isize) };
             let loops = [
-                Loop { count: width, stride: signed(pitch) },
-                Loop { count: height, stride: signed(len) },
+                Axis { len: width, strides: signed(pitch) },
+                Axis { len: height, strides: signed(len) },
             ];
             rig.both_ways(Leaf::Run(len), &loops);
         }
@@ -254,8 +255,8 @@ fn copies_between_any_two_strided_arrays_match_the_model() {
 #[test]
 fn far_drivers_match_the_model() {
     let mut rig = Rig { far: true, ..Rig::new(8) };
-    let each = |count, stride| Loop { count, stride };
-    let cases: [(usize, &[Loop]); 10] = [
+    let each = |count, stride| Axis { len: count, strides: stride };
+    let cases: [(usize, &[Axis<isize>]); 10] = [
         (1, &[each(40_001, 3)]),
         (3, &[each(1001, 4), each(15, -4100)]),
         (4, &[each(9001, -4)]),
@@ -276,7 +277,7 @@ fn far_drivers_match_the_model() {
     for (lens, count) in [([5, 2, 11], 2101), ([2000, 40, 1500], 2)] {
         let node =
             plan::commit(&Layout::hindexed(&lens, &[0, -47, lens[0] as isize + 3], &Layout::U8));
-        let leaf = node.form().leaf;
+        let leaf = node.dataloop().leaf;
         rig.both_ways(leaf, &[each(count, leaf.span().len() as isize)]);
     }
     rig.covered(&["tiles"], &["shuffle", "spread", "transpose"]);
@@ -288,7 +289,7 @@ fn far_drivers_match_the_model() {
 #[test]
 fn tiled_transposes_and_scattered_long_runs_match_the_model() {
     let mut rig = Rig::new(9);
-    let each = |count, stride| Loop { count, stride };
+    let each = |count, stride| Axis { len: count, strides: stride };
     for (len, count, pitch) in [(1, 270, 4096), (4, 70, 2048), (12, 131, 1536), (3, 11_000, 3 * 7)]
     {
         rig.both_ways(
@@ -319,13 +320,10 @@ fn tables_of_runs_match_the_model() {
         }
         let (lens, displs): (Vec<_>, Vec<_>) = blocks.into_iter().unzip();
         let node = plan::commit(&Layout::hindexed(&lens, &displs, &Layout::U8));
-        let leaf = node.form().leaf;
+        let leaf = node.dataloop().leaf;
         let counts = [rig.rng.usize(1..if end < 60 { 80 } else { 10 }), rig.rng.usize(1..3)];
         let strides = rig.strides(leaf.span().len(), &counts, false);
-        rig.both_ways(
-            leaf,
-            &[0, 1].map(|axis| Loop { count: counts[axis], stride: strides[axis] }),
-        );
+        rig.both_ways(leaf, &[0, 1].map(|axis| Axis { len: counts[axis], strides: strides[axis] }));
     }
     rig.covered(&["few moves", "move table", "run list"], &["shuffle"]);
 }
@@ -333,12 +331,12 @@ fn tables_of_runs_match_the_model() {
 #[test]
 fn records_match_the_model() {
     fn check<T: crate::Datatype>(rig: &mut Rig) {
-        let mut nest = T::__ELEMENT.nest();
-        let leaf = nest.repeat([]).leaf;
+        let mut builder = T::__ELEMENT.builder();
+        let leaf = builder.repeat([]).leaf;
         for count in [2, 7, 48, 49, 67] {
             for step in [1, 2, -1, -3] {
                 let stride = step * size_of::<T>() as isize;
-                rig.both_ways(leaf, &[Loop { count, stride }]);
+                rig.both_ways(leaf, &[Axis { len: count, strides: stride }]);
             }
         }
     }

@@ -1,96 +1,102 @@
-//! Drives the kernels over a whole form, a range of its packed bytes, or a strided copy.
+//! Drives the kernels over a whole dataloop, a range of its packed bytes, or a strided copy.
 
 use super::choose::Purpose;
 use super::order::arrange;
 use super::{At, Direction, Kernel, Plane, Step, move_bytes};
 use crate::arch::Isa;
-use crate::plan::{Form, Leaf, Loop, Segment, Stack};
+use crate::nest::Axis;
+use crate::plan::{Dataloop, Leaf, Segment};
 
-/// Moves every byte of `form` between the data at `base` and `packed`.
+/// Moves every byte of `dataloop` between the data at `base` and `packed`.
 ///
 /// # Safety
-/// Each run of `form` from `base` lies in one allocation, and `packed` has `form.size()` bytes
-/// apart from them. The source is readable and the destination writable. To unpack, `form` holds no
+/// Each run of `dataloop` from `base` lies in one allocation, and `packed` has `dataloop.size()` bytes
+/// apart from them. The source is readable and the destination writable. To unpack, `dataloop` holds no
 /// byte twice, and the bytes are valid for the data.
 #[inline]
 pub(crate) unsafe fn move_all(
     direction: Direction,
-    form: &Form<'_>,
+    dataloop: &Dataloop<'_>,
     base: *mut u8,
     packed: *mut u8,
 ) {
     // SAFETY: the caller's, as one turn of an outer loop adds nothing.
-    unsafe { move_turns(direction, form, Loop::ONCE, base, packed) }
+    unsafe { move_turns(direction, dataloop, Axis { len: 1, strides: 0 }, base, packed) }
 }
 
-/// [`move_all`], for `form` inside the loop `outer`.
+/// [`move_all`], for `dataloop` inside the loop `outer`.
 pub(super) unsafe fn move_turns(
     direction: Direction,
-    form: &Form<'_>,
-    outer: Loop,
+    dataloop: &Dataloop<'_>,
+    outer: Axis<isize>,
     base: *mut u8,
     packed: *mut u8,
 ) {
-    let data = base.wrapping_offset(form.offset);
+    let data = base.wrapping_offset(dataloop.offset);
     #[cfg(feature = "alloc")]
-    if let Leaf::Parts(parts) = form.leaf {
-        let size = form.size();
-        for turn in 0..outer.count {
+    if let Leaf::Parts(parts) = dataloop.leaf {
+        let size = dataloop.size();
+        for turn in 0..outer.len {
             for leaf in 0..size / parts.size {
-                let base = base.wrapping_offset(outer.at(turn) + form.leaf_offset(leaf));
+                let base = base.wrapping_offset(outer.after(0, turn) + dataloop.leaf_offset(leaf));
                 let packed = packed.wrapping_add(turn * size + leaf * parts.size);
                 for part in &parts.parts {
                     let packed = packed.wrapping_add(part.start);
                     // SAFETY: a part of one leaf is some of the caller's runs, at its own place.
-                    unsafe { move_all(direction, &part.node.form(), base, packed) };
+                    unsafe { move_all(direction, &part.node.dataloop(), base, packed) };
                 }
             }
         }
         return;
     }
-    let mut steps = Stack::new();
-    push_steps(&mut steps, direction, form, outer);
+    let mut steps = arrayvec::ArrayVec::new();
+    push_steps(&mut steps, direction, dataloop, outer);
     let at = At::packing(direction, data, packed);
     // SAFETY: the steps visit the caller's runs, and the packed bytes in order.
-    unsafe { run(form.leaf, direction, Purpose::Whole, &mut steps, at) }
+    unsafe { run(dataloop.leaf, direction, Purpose::Whole, &mut steps, at) }
 }
 
 #[inline(always)]
-fn push_steps(steps: &mut Stack<Step>, direction: Direction, form: &Form<'_>, outer: Loop) {
-    let mut size = form.leaf.size();
-    for &each in form.loops.iter().chain((outer.count > 1).then_some(&outer)) {
+fn push_steps(
+    steps: &mut arrayvec::ArrayVec<Step, 64>,
+    direction: Direction,
+    dataloop: &Dataloop<'_>,
+    outer: Axis<isize>,
+) {
+    let mut size = dataloop.leaf.size();
+    for &each in dataloop.axes.iter().chain((outer.len > 1).then_some(&outer)) {
         steps.push(Step::packing(direction, each, size));
-        size *= each.count;
+        size *= each.len;
     }
 }
 
-/// Moves packed bytes `from..from + len` of `form`, to or from the `len` bytes at `packed`.
+/// Moves packed bytes `from..from + len` of `dataloop`, to or from the `len` bytes at `packed`.
 ///
 /// # Safety
-/// As for [`move_all`], and the range lies inside `form.size()`.
+/// As for [`move_all`], and the range lies inside `dataloop.size()`.
 pub(crate) unsafe fn move_range(
     direction: Direction,
-    form: &Form<'_>,
+    dataloop: &Dataloop<'_>,
     base: *mut u8,
     from: usize,
     mut packed: *mut u8,
     mut len: usize,
 ) {
-    let Some((outer, inner)) = form.split_outer() else {
-        let data = base.wrapping_offset(form.offset);
-        // SAFETY: with no loops the form is its leaf.
-        return unsafe { move_leaf_range(direction, form.leaf, data, from, packed, len) };
+    let Some((outer, inner)) = dataloop.split_outer() else {
+        let data = base.wrapping_offset(dataloop.offset);
+        // SAFETY: with no loops the dataloop is its leaf.
+        return unsafe { move_leaf_range(direction, dataloop.leaf, data, from, packed, len) };
     };
     let size = inner.size();
     let (mut turn, mut skip) = (from / size, from % size);
     while len > 0 {
-        let base = base.wrapping_offset(outer.at(turn));
+        let base = base.wrapping_offset(outer.after(0, turn));
         let whole = if skip == 0 { len / size } else { 0 };
         let moved = if whole > 0 { whole * size } else { len.min(size - skip) };
         // SAFETY: these are whole turns, or part of one, inside the caller's range.
         unsafe {
             if whole > 0 {
-                move_turns(direction, &inner, Loop { count: whole, ..outer }, base, packed);
+                move_turns(direction, &inner, Axis { len: whole, ..outer }, base, packed);
             } else {
                 move_range(direction, &inner, base, skip, packed, moved);
             }
@@ -113,10 +119,10 @@ unsafe fn move_leaf_range(
     #[cfg(feature = "alloc")]
     if let Leaf::Parts(parts) = leaf {
         for part in parts.from(from).iter().take_while(|part| part.start < end) {
-            let (form, packed) = (part.node.form(), packed.wrapping_add(position - from));
-            let len = end.min(part.start + form.size()) - position;
+            let (dataloop, packed) = (part.node.dataloop(), packed.wrapping_add(position - from));
+            let len = end.min(part.start + dataloop.size()) - position;
             // SAFETY: this is where the caller's range meets the part.
-            unsafe { move_range(direction, &form, data, position - part.start, packed, len) };
+            unsafe { move_range(direction, &dataloop, data, position - part.start, packed, len) };
             position += len;
         }
         return;
@@ -152,7 +158,7 @@ pub(super) unsafe fn copy_strided(
     shape: &[usize],
     len: usize,
 ) {
-    let mut steps = Stack::new();
+    let mut steps = arrayvec::ArrayVec::new();
     for axis in (0..shape.len()).rev().filter(|&axis| shape[axis] > 1) {
         steps.push(Step { count: shape[axis], dst: dst_strides[axis], src: src_strides[axis] });
     }
@@ -169,7 +175,7 @@ unsafe fn run(
     mut leaf: Leaf<'_>,
     direction: Direction,
     purpose: Purpose,
-    steps: &mut Stack<Step>,
+    steps: &mut arrayvec::ArrayVec<Step, 64>,
     mut at: At,
 ) {
     let (job, outer) = arrange(&mut leaf, purpose, steps, &mut at);
@@ -199,11 +205,14 @@ pub(super) unsafe fn planes(kernel: &Kernel<'_>, plane: &Plane, outer: &[Step], 
     }
 }
 
-/// The kernel that moves `form`, and the back end that chose it.
+/// The kernel that moves `dataloop`, and the back end that chose it.
 #[cfg(feature = "alloc")]
-pub(crate) fn kernel_name(direction: Direction, form: &Form<'_>) -> (&'static str, &'static str) {
-    let (isa, mut steps, mut leaf) = (Isa::best(), Stack::new(), form.leaf);
-    push_steps(&mut steps, direction, form, Loop::ONCE);
+pub(crate) fn kernel_name(
+    direction: Direction,
+    dataloop: &Dataloop<'_>,
+) -> (&'static str, &'static str) {
+    let (isa, mut steps, mut leaf) = (Isa::best(), arrayvec::ArrayVec::new(), dataloop.leaf);
+    push_steps(&mut steps, direction, dataloop, Axis { len: 1, strides: 0 });
     let nowhere = &mut At { dst: core::ptr::null_mut(), src: core::ptr::null() };
     let (job, _) = arrange(&mut leaf, Purpose::Whole, &mut steps, nowhere);
     let mut kernel = Kernel::new(leaf, direction);

@@ -1,16 +1,17 @@
-//! A place in a form that a stream can go on from, with no seeking and its kernel already chosen.
+//! A place in a dataloop that a stream can go on from, with no seeking and its kernel already chosen.
 
 use super::choose::{Job, Purpose};
 use super::walk::move_turns;
 use super::{At, Direction, Kernel, Plane, Step, move_bytes};
 use crate::arch::Isa;
 use crate::arch::LANE;
-use crate::plan::{Form, Leaf, Loop, Segment};
+use crate::nest::Axis;
+use crate::plan::{Dataloop, Leaf, Segment};
 
 /// A piece this long is worth a kernel's call.
 const BULK: usize = 8 * LANE;
 
-/// The rest of one plane of a form: its two innermost loops, around runs that are listed.
+/// The rest of one plane of a dataloop: its two innermost loops, around runs that are listed.
 pub(crate) struct Window<'a> {
     /// The packed bytes from here to the end of the plane.
     left: usize,
@@ -26,8 +27,8 @@ pub(crate) struct Window<'a> {
     leaf_at: *mut u8,
     row_at: *mut u8,
     col: usize,
-    cols: Loop,
-    rows: Loop,
+    cols: Axis<isize>,
+    rows: Axis<isize>,
     leaf: Leaf<'a>,
     kernel: Option<Kernel<'a>>,
 }
@@ -45,8 +46,8 @@ impl<'a> Window<'a> {
         leaf_at: core::ptr::null_mut(),
         row_at: core::ptr::null_mut(),
         col: 0,
-        cols: Loop::ONCE,
-        rows: Loop::ONCE,
+        cols: Axis { len: 1, strides: 0 },
+        rows: Axis { len: 1, strides: 0 },
         leaf: Leaf::Run(0),
         kernel: None,
     };
@@ -60,9 +61,15 @@ impl<'a> Window<'a> {
         self.left = 0;
     }
 
-    /// Moves the window to packed byte `position` of `form`, which is `offset`, `loops` and `leaf`
+    /// Moves the window to packed byte `position` of `dataloop`, which is `offset`, `loops` and `leaf`
     /// over `base`. It stays closed if the leaf's runs are not listed.
-    pub(crate) fn open(&mut self, form: &Form<'_>, leaf: Leaf<'a>, base: *mut u8, position: usize) {
+    pub(crate) fn open(
+        &mut self,
+        dataloop: &Dataloop<'_>,
+        leaf: Leaf<'a>,
+        base: *mut u8,
+        position: usize,
+    ) {
         let size = leaf.size();
         let (index, skip) = (position / size, position % size);
         let (segments, first, run) = match (leaf, leaf.segments()) {
@@ -70,16 +77,17 @@ impl<'a> Window<'a> {
             (_, Some(all)) => (all, (all[0].len, all[0].offset), Segment::find(all, skip)),
             _ => return self.close(),
         };
-        let each = |depth: usize| form.loops.get(depth).copied().unwrap_or(Loop::ONCE);
+        let each =
+            |depth: usize| dataloop.axes.get(depth).copied().unwrap_or(Axis { len: 1, strides: 0 });
         let (cols, rows) = (each(0), each(1));
-        let (plane, col) = (cols.count * rows.count, index % cols.count);
+        let (plane, col) = (cols.len * rows.len, index % cols.len);
         let here = segments.get(run).copied().unwrap_or(Segment { offset: 0, len: size, start: 0 });
-        let leaf_at = base.wrapping_offset(form.leaf_offset(index));
+        let leaf_at = base.wrapping_offset(dataloop.leaf_offset(index));
         *self = Self {
             left: (plane - index % plane) * size - skip,
             at: leaf_at.wrapping_offset(here.offset).wrapping_add(skip - here.start),
             run_left: here.start + here.len - skip,
-            row_at: leaf_at.wrapping_offset(cols.at(col).wrapping_neg()),
+            row_at: leaf_at.wrapping_offset(cols.after(0, col).wrapping_neg()),
             kernel: None,
             run,
             segments,
@@ -97,7 +105,7 @@ impl<'a> Window<'a> {
     ///
     /// # Safety
     /// `len` is at most [`left`](Self::left), `direction` is the same on every call, and the rest
-    /// is as for [`move_range`](super::move_range) with the form that opened the window.
+    /// is as for [`move_range`](super::move_range) with the dataloop that opened the window.
     #[inline(always)]
     pub(crate) unsafe fn advance(&mut self, direction: Direction, packed: *mut u8, len: usize) {
         self.left -= len;
@@ -137,10 +145,10 @@ impl<'a> Window<'a> {
     fn skip_leaves(&mut self, count: usize) -> (*mut u8, usize) {
         self.run = 0;
         self.col += count;
-        self.leaf_at = self.leaf_at.wrapping_offset(self.cols.at(count));
-        if self.col == self.cols.count {
+        self.leaf_at = self.leaf_at.wrapping_offset(self.cols.after(0, count));
+        if self.col == self.cols.len {
             self.col = 0;
-            self.row_at = self.row_at.wrapping_offset(self.rows.stride);
+            self.row_at = self.row_at.wrapping_offset(self.rows.strides);
             self.leaf_at = self.row_at;
         }
         (self.leaf_at.wrapping_offset(self.first.1), self.first.0)
@@ -159,7 +167,7 @@ impl<'a> Window<'a> {
     /// [`advance`](Self::advance), with the kernel for whole rows and for long parts of a row.
     #[inline(never)]
     unsafe fn bulk(&mut self, direction: Direction, mut packed: *mut u8, mut len: usize) {
-        let row_size = self.size * self.cols.count;
+        let row_size = self.size * self.cols.len;
         let cols = Step::packing(direction, self.cols, self.size);
         let rows = Step::packing(direction, self.rows, row_size);
         while len > 0 {
@@ -167,7 +175,7 @@ impl<'a> Window<'a> {
                 Some(run) => self.size - run.start - run.len + self.run_left,
                 None => self.run_left,
             };
-            let row_left = (self.cols.count - 1 - self.col) * self.size + leaf_left;
+            let row_left = (self.cols.len - 1 - self.col) * self.size + leaf_left;
             let part = if row_left == row_size && len >= row_size {
                 Plane { rows: rows.take(len / row_size), cols }
             } else if leaf_left == self.size && row_left.min(len) >= BULK.max(self.size) + LANE {
@@ -186,19 +194,19 @@ impl<'a> Window<'a> {
             unsafe {
                 if cols.dst < 0 || (rows.count > 1 && rows.dst < cols.dst) {
                     // These loops are better turned or swapped, which depends on the part.
-                    let loops = [Loop { count: part.cols.count, ..self.cols }];
-                    let row = Form {
+                    let loops = [Axis { len: part.cols.count, ..self.cols }];
+                    let row = Dataloop {
                         offset: 0,
-                        loops: &loops[..usize::from(part.cols.count > 1)],
+                        axes: &loops[..usize::from(part.cols.count > 1)],
                         leaf: self.leaf,
                     };
-                    let rows = Loop { count: part.rows.count, ..self.rows };
+                    let rows = Axis { len: part.rows.count, ..self.rows };
                     move_turns(direction, &row, rows, self.leaf_at, packed);
                 } else {
                     self.kernel(direction, &Plane { rows, cols }).run(at, &part);
                 }
             }
-            self.row_at = self.row_at.wrapping_offset(self.rows.at(part.rows.count - 1));
+            self.row_at = self.row_at.wrapping_offset(self.rows.after(0, part.rows.count - 1));
             (self.at, self.run_left) = self.skip_leaves(part.cols.count);
             let moved = part.rows.count * part.cols.count * self.size;
             (packed, len) = (packed.wrapping_add(moved), len - moved);

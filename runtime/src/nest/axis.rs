@@ -31,8 +31,23 @@ impl<const K: usize> Strides for [isize; K] {
     }
 }
 
+/// The stride of a lone operand, whose position is an offset.
+impl Strides for isize {
+    type Position = isize;
+
+    #[inline(always)]
+    fn times(self, steps: isize) -> Self {
+        self.wrapping_mul(steps)
+    }
+
+    #[inline(always)]
+    fn advance(self, offset: &mut isize, steps: isize) {
+        *offset = offset.wrapping_add(self.times(steps));
+    }
+}
+
 /// One loop.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Axis<S> {
     pub(crate) len: usize,
     pub(crate) strides: S,
@@ -49,6 +64,13 @@ impl<S: Strides> Axis<S> {
     #[inline(always)]
     pub(crate) fn advance(self, position: &mut S::Position, steps: usize) {
         self.strides.advance(position, steps as isize);
+    }
+
+    /// The position `steps` steps after `start`.
+    #[inline(always)]
+    pub(crate) fn after(self, mut start: S::Position, steps: usize) -> S::Position {
+        self.advance(&mut start, steps);
+        start
     }
 
     /// Undoes [`advance`](Self::advance).

@@ -50,7 +50,7 @@ impl Access {
 #[derive(Clone, Copy, Debug)]
 pub struct Memory<H> {
     pub(super) handle: H,
-    /// At most `isize::MAX`, so that the offset of each byte is one that a form can hold.
+    /// At most `isize::MAX`, so that the offset of each byte is one that a dataloop can hold.
     pub(super) size: usize,
     /// Whether it is a window on a larger buffer.
     pub(super) is_window: bool,

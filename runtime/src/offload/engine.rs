@@ -171,7 +171,7 @@ impl<B: Backend> Offload<B> {
             let admitted = self.router.driver.admit(data.memory.handle);
             admitted.map_err(|reason| Error::BadBuffer { side, reason })?;
         }
-        let route = if sides[0].1.form.size() == 0 { Ok(Route::Empty) } else { work(self) };
+        let route = if sides[0].1.dataloop.size() == 0 { Ok(Route::Empty) } else { work(self) };
         let finished = self.router.driver.finish();
         route.and_then(|route| finished.map(|()| route))
     }

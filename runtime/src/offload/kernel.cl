@@ -13,10 +13,10 @@ typedef SW_WORD word;
 typedef SW_UNIT unit;
 
 typedef struct { word count, stride; } Loop;
-// `start` is its first packed byte in the leaf. It is a run, or if `inner` is not 0 another form.
+// `start` is its first packed byte in the leaf. It is a run, or if `inner` is not 0 another dataloop.
 typedef struct { word start, offset, inner; } Piece;
 // Its loops follow it, innermost first. A piece after the last holds the leaf's size as its start.
-typedef struct { word pieces, piece_count, loop_count; } Form;
+typedef struct { word pieces, piece_count, loop_count; } Dataloop;
 
 SW_KERNEL void stridewise_move(SW_GLOBAL unsigned char *data, SW_GLOBAL unsigned char *packed,
                                SW_GLOBAL const word *map, word origin, word packed_origin,
@@ -26,20 +26,20 @@ SW_KERNEL void stridewise_move(SW_GLOBAL unsigned char *data, SW_GLOBAL unsigned
     const word end = position + share < size ? position + share : size;
 
     while (position < end) {
-        // Seek: go down the forms to the run that holds `position`, `skip` bytes into it.
+        // Seek: go down the dataloops to the run that holds `position`, `skip` bytes into it.
         word leaf = origin, skip = position, inner = 0, turns_left, stride;
         SW_GLOBAL const Piece *first, *piece, *last;
         for (;;) {
-            SW_GLOBAL const Form *form = (SW_GLOBAL const Form *)(map + inner);
-            SW_GLOBAL const Loop *loops = (SW_GLOBAL const Loop *)(form + 1);
-            first = (SW_GLOBAL const Piece *)(map + form->pieces);
-            last = first + form->piece_count - 1;
+            SW_GLOBAL const Dataloop *dataloop = (SW_GLOBAL const Dataloop *)(map + inner);
+            SW_GLOBAL const Loop *loops = (SW_GLOBAL const Loop *)(dataloop + 1);
+            first = (SW_GLOBAL const Piece *)(map + dataloop->pieces);
+            last = first + dataloop->piece_count - 1;
 
             word index = skip / last[1].start;
             skip -= index * last[1].start;
             turns_left = stride = 0;
-            for (word depth = 0; depth < form->loop_count; depth++) {
-                const word outer = depth + 1 < form->loop_count ? index / loops[depth].count : 0;
+            for (word depth = 0; depth < dataloop->loop_count; depth++) {
+                const word outer = depth + 1 < dataloop->loop_count ? index / loops[depth].count : 0;
                 const word turn = index - outer * loops[depth].count;
                 leaf += turn * loops[depth].stride;
                 index = outer;
@@ -50,7 +50,7 @@ SW_KERNEL void stridewise_move(SW_GLOBAL unsigned char *data, SW_GLOBAL unsigned
             }
 
             piece = first;
-            for (word among = form->piece_count; among > 1; among -= among / 2) {
+            for (word among = dataloop->piece_count; among > 1; among -= among / 2) {
                 if (piece[among / 2].start <= skip) piece += among / 2;
             }
             skip -= piece->start;

@@ -9,7 +9,8 @@ use zerocopy::IntoBytes;
 use super::driver::{Allocation, Driver};
 use super::rectangle::Rectangle;
 use crate::copy::Direction;
-use crate::plan::{Form, Leaf, Loop, commit};
+use crate::nest::Axis;
+use crate::plan::{Dataloop, Leaf, commit};
 use crate::{Error, Plan};
 
 /// The cache drops its oldest maps to stay within this many, and beside the newest this many bytes.
@@ -34,7 +35,7 @@ impl LeafId {
     }
 }
 
-/// Writes the kernel's `Form`, `Loop` and `Piece`. The words grow with the description of a form,
+/// Writes the kernel's `Dataloop`, `Loop` and `Piece`. The words grow with the description of a dataloop,
 /// and not with its data.
 #[derive(Default)]
 struct Encoder {
@@ -46,15 +47,15 @@ struct Encoder {
 }
 
 impl Encoder {
-    /// Writes all of `form` but its offset, and returns where.
-    fn form(&mut self, form: Form<'_>) -> u64 {
+    /// Writes all of `dataloop` but its offset, and returns where.
+    fn dataloop(&mut self, dataloop: Dataloop<'_>) -> u64 {
         let at = self.words.len();
-        self.words.extend([0, 0, form.loops.len() as u64]);
-        for each in form.loops {
-            self.misalignment |= each.stride as usize;
-            self.words.extend([each.count as u64, each.stride as u64]);
+        self.words.extend([0, 0, dataloop.axes.len() as u64]);
+        for each in dataloop.axes {
+            self.misalignment |= each.strides as usize;
+            self.words.extend([each.len as u64, each.strides as u64]);
         }
-        let pieces = self.leaf(form.leaf);
+        let pieces = self.leaf(dataloop.leaf);
         self.words[at..at + 2].copy_from_slice(&pieces);
         at as u64
     }
@@ -65,12 +66,16 @@ impl Encoder {
         }
         let pieces: Vec<_> = match (leaf, leaf.segments()) {
             (_, Some(runs)) => runs.iter().map(|run| (run.start, run.offset, 0)).collect(),
-            (Leaf::Parts(parts), _) => {
-                parts.parts.iter().map(|part| self.piece(part.start, part.node.form())).collect()
-            }
-            // A record is only ever the outermost leaf, so the addresses in its form, which is
+            (Leaf::Parts(parts), _) => parts
+                .parts
+                .iter()
+                .map(|part| self.piece(part.start, part.node.dataloop()))
+                .collect(),
+            // A record is only ever the outermost leaf, so the addresses in its dataloop, which is
             // dropped here, are never looked up again.
-            (Leaf::Record(record), _) => alloc::vec![self.piece(0, commit(record.layout).form())],
+            (Leaf::Record(record), _) => {
+                alloc::vec![self.piece(0, commit(record.layout).dataloop())]
+            }
             _ => alloc::vec![(0, 0, 0)],
         };
         let place = [self.words.len() as u64, pieces.len() as u64];
@@ -82,17 +87,17 @@ impl Encoder {
         place
     }
 
-    fn piece(&mut self, start: usize, form: Form<'_>) -> (usize, isize, u64) {
-        let is_run = matches!((form.leaf, form.loops), (Leaf::Run(_), []));
-        (start, form.offset, if is_run { 0 } else { self.form(form) })
+    fn piece(&mut self, start: usize, dataloop: Dataloop<'_>) -> (usize, isize, u64) {
+        let is_run = matches!((dataloop.leaf, dataloop.axes), (Leaf::Run(_), []));
+        (start, dataloop.offset, if is_run { 0 } else { self.dataloop(dataloop) })
     }
 }
 
-/// The map of a form, at any offset, on the device.
+/// The map of a dataloop, at any offset, on the device.
 pub(super) struct Map<B: Driver> {
     pub(super) words: Allocation<B>,
     pub(super) misalignment: usize,
-    loops: Vec<Loop>,
+    loops: Vec<Axis<isize>>,
     leaf: LeafId,
     /// Keeps the leaf alive, so that no other takes its address. Records are static.
     _plan: Option<Plan>,
@@ -106,20 +111,20 @@ impl<B: Driver> Maps<B> {
         Self(VecDeque::new())
     }
 
-    /// The map of `form`, which has bytes in it. `plan` owns its leaf, if any plan does.
+    /// The map of `dataloop`, which has bytes in it. `plan` owns its leaf, if any plan does.
     pub(super) fn get(
         &mut self,
         driver: &B,
-        form: Form<'_>,
+        dataloop: Dataloop<'_>,
         plan: Option<&Plan>,
     ) -> Result<&Map<B>, Error> {
-        let leaf = LeafId::of(form.leaf);
-        let known = self.0.iter().position(|map| map.leaf == leaf && map.loops == form.loops);
+        let leaf = LeafId::of(dataloop.leaf);
+        let known = self.0.iter().position(|map| map.leaf == leaf && map.loops == dataloop.axes);
         let map = match known.and_then(|index| self.0.remove(index)) {
             Some(map) => map,
             None => {
                 self.make_room();
-                Map::upload(driver, form, plan)?
+                Map::upload(driver, dataloop, plan)?
             }
         };
         self.0.push_front(map);
@@ -138,9 +143,9 @@ impl<B: Driver> Maps<B> {
 }
 
 impl<B: Driver> Map<B> {
-    fn upload(driver: &B, form: Form<'_>, plan: Option<&Plan>) -> Result<Self, Error> {
+    fn upload(driver: &B, dataloop: Dataloop<'_>, plan: Option<&Plan>) -> Result<Self, Error> {
         let mut encoder = Encoder::default();
-        encoder.form(form);
+        encoder.dataloop(dataloop);
         let bytes = encoder.words.as_mut_bytes();
         let (words, whole) = (Allocation::new(driver, bytes.len())?, Rectangle::plain(bytes.len()));
         // The kernel trusts these words, so there is no map unless `cross` saw them arrive.
@@ -151,8 +156,8 @@ impl<B: Driver> Map<B> {
         Ok(Self {
             words,
             misalignment: encoder.misalignment,
-            loops: form.loops.to_vec(),
-            leaf: LeafId::of(form.leaf),
+            loops: dataloop.axes.to_vec(),
+            leaf: LeafId::of(dataloop.leaf),
             _plan: plan.cloned(),
         })
     }

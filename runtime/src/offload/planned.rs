@@ -37,9 +37,9 @@ impl Plan {
 impl<B: Backend> Located<B> for DevicePlanned<'_, B> {
     fn with_side<R>(&self, visit: impl FnOnce(Side<'_, B::Handle>) -> R) -> R {
         let &Self { plan, memory, origin, count } = self;
-        plan.with_form(count, |form| {
-            let form = form.shifted(origin as isize);
-            visit(Side { memory, form, element: plan.layout(), plan: Some(plan) })
+        plan.with_dataloop(count, |dataloop| {
+            let dataloop = dataloop.shifted(origin as isize);
+            visit(Side { memory, dataloop, element: plan.layout(), plan: Some(plan) })
         })
     }
 

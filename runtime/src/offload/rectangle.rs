@@ -1,29 +1,30 @@
-//! Whether a driver can copy between two forms in one call.
+//! Whether a driver can copy between two dataloops in one call.
 
 use alloc::vec::Vec;
 
-use crate::plan::{Form, Leaf, Loop};
+use crate::nest::{Axis, join, order};
+use crate::plan::{Dataloop, Leaf};
 
-/// A form of like runs, as loops over single bytes, innermost first.
+/// A dataloop of like runs, as loops over single bytes, innermost first.
 pub(super) struct Lattice {
     offset: isize,
-    loops: Vec<Loop>,
+    loops: Vec<Axis<isize>>,
 }
 
 impl Lattice {
-    pub(super) fn of(form: Form<'_>) -> Option<Self> {
-        let Leaf::Run(len) = form.leaf else { return None };
-        Some(Self::runs(form.offset, len, form.loops))
+    pub(super) fn of(dataloop: Dataloop<'_>) -> Option<Self> {
+        let Leaf::Run(len) = dataloop.leaf else { return None };
+        Some(Self::runs(dataloop.offset, len, dataloop.axes))
     }
 
-    pub(super) fn runs(offset: isize, len: usize, loops: &[Loop]) -> Self {
+    pub(super) fn runs(offset: isize, len: usize, loops: &[Axis<isize>]) -> Self {
         let mut lattice = Self::run(offset, len);
         lattice.loops.extend(loops);
         lattice
     }
 
     pub(super) fn run(offset: isize, len: usize) -> Self {
-        Self { offset, loops: alloc::vec![Loop { count: len, stride: 1 }] }
+        Self { offset, loops: alloc::vec![Axis { len, strides: 1 }] }
     }
 
     /// Where it starts, if it is one run.
@@ -32,26 +33,19 @@ impl Lattice {
     }
 }
 
-/// A loop that advances both sides.
-#[derive(Clone, Copy)]
-struct Axis {
-    count: usize,
-    strides: [isize; 2],
-}
-
 /// Cuts the loops of two lattices of one size until they turn together, if that can be done.
-fn shared_axes(sides: [&Lattice; 2]) -> Option<Vec<Axis>> {
-    let mut rest = sides.map(|side| side.loops.iter().copied().filter(|each| each.count > 1));
+fn shared_axes(sides: [&Lattice; 2]) -> Option<Vec<Axis<[isize; 2]>>> {
+    let mut rest = sides.map(|side| side.loops.iter().copied().filter(|each| each.len > 1));
     let (mut current, mut axes) = (rest.each_mut().map(Iterator::next), Vec::new());
     while let [Some(a), Some(b)] = current {
-        let count = a.count.min(b.count);
-        if !a.count.max(b.count).is_multiple_of(count) {
+        let count = a.len.min(b.len);
+        if !a.len.max(b.len).is_multiple_of(count) {
             return None;
         }
-        axes.push(Axis { count, strides: [a.stride, b.stride] });
+        axes.push(Axis { len: count, strides: [a.strides, b.strides] });
         for (side, each) in [a, b].into_iter().enumerate() {
-            let outer = Loop { count: each.count / count, stride: each.at(count) };
-            current[side] = if outer.count > 1 { Some(outer) } else { rest[side].next() };
+            let outer = Axis { len: each.len / count, strides: each.after(0, count) };
+            current[side] = if outer.len > 1 { Some(outer) } else { rest[side].next() };
         }
     }
     Some(axes)
@@ -89,25 +83,20 @@ impl Rectangle {
     /// rectangle in two sections that are both reversed, or both column-major.
     pub(super) fn between(sides: [&Lattice; 2]) -> Option<Self> {
         let (mut axes, mut offsets) = (shared_axes(sides)?, sides.map(|side| side.offset));
-        for Axis { count, strides } in &mut axes {
-            if strides.iter().all(|&stride| stride < 0) {
-                offsets = [0, 1].map(|side| offsets[side] + strides[side] * (*count - 1) as isize);
-                *strides = strides.map(|stride| -stride);
-            }
+        for axis in axes.iter_mut().filter(|axis| axis.strides.iter().all(|&stride| stride < 0)) {
+            axis.reverse(&mut offsets);
         }
-        axes.sort_by_key(|axis| axis.strides);
-        axes.insert(0, Axis { count: 1, strides: [1, 1] });
-        axes.dedup_by(|outer, inner| {
-            let next = inner.strides.map(|stride| stride.checked_mul(inner.count as isize));
-            let continues = next == outer.strides.map(Some);
-            inner.count *= if continues { outer.count } else { 1 };
-            continues
-        });
+        order(&mut axes, |axis| axis.strides);
+        let joined = join(&mut axes);
+        axes.truncate(joined);
+        if axes.first().is_none_or(|axis| axis.strides != [1, 1]) {
+            axes.insert(0, Axis { len: 1, strides: [1, 1] });
+        }
         if axes.len() > 3 {
             return None;
         }
 
-        let region = [0, 1, 2].map(|axis| axes.get(axis).map_or(1, |axis| axis.count));
+        let region = [0, 1, 2].map(|axis| axes.get(axis).map_or(1, |axis| axis.len));
         let place = |side: usize| {
             let pitch = |axis: usize, least: usize| match axes.get(axis) {
                 Some(axis) => usize::try_from(axis.strides[side]).ok().filter(|&p| p >= least),

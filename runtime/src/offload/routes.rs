@@ -1,4 +1,4 @@
-//! Choosing and issuing the commands that move one form to another.
+//! Choosing and issuing the commands that move one dataloop to another.
 
 use super::driver::{Allocation, Driver, Launch, WIDEST_UNIT};
 use super::map::Maps;
@@ -62,7 +62,7 @@ impl<B: Driver> Router<B> {
         lattice: &Lattice,
     ) -> Result<Option<Route>, Error> {
         let narrow = if device.is_run() { HOST_ROW } else { 0 };
-        let rectangle = Lattice::of(device.form)
+        let rectangle = Lattice::of(device.dataloop)
             .and_then(|own| Rectangle::between([&own, lattice]))
             .filter(|_| device.memory.by_host.allows(direction))
             .filter(|found| self.is_worthwhile(found, narrow));
@@ -83,7 +83,7 @@ impl<B: Driver> Router<B> {
         device: &Side<'_, B::Handle>,
         packed: *mut u8,
     ) -> Result<(), Error> {
-        let size = device.form.size();
+        let size = device.dataloop.size();
         // SAFETY: the caller's.
         if unsafe { self.cross_directly(direction, device, packed, &Lattice::run(0, size)) }?
             .is_some()
@@ -113,7 +113,7 @@ impl<B: Driver> Router<B> {
         {
             return Ok(route);
         }
-        let scratch = self.scratch(source.form.size())?;
+        let scratch = self.scratch(source.dataloop.size())?;
         self.stage(Direction::Pack, source, &scratch)?;
         self.stage(Direction::Unpack, destination, &scratch)?;
         Ok(Route::Packed)
@@ -160,7 +160,7 @@ impl<B: Driver> Router<B> {
         let has_window = source.memory.is_window || destination.memory.is_window;
         let is_best =
             |found: &Rectangle| self.is_worthwhile(found, 0) && (found.rows() == 1 || !has_window);
-        let rectangle = (Lattice::of(source.form).zip(Lattice::of(destination.form)))
+        let rectangle = (Lattice::of(source.dataloop).zip(Lattice::of(destination.dataloop)))
             .and_then(|(from, to)| Rectangle::between([&from, &to]))
             .filter(|found| is_last_resort || is_best(found));
         if let Some(rectangle) = rectangle {
@@ -186,9 +186,10 @@ impl<B: Driver> Router<B> {
         data: &Side<'_, B::Handle>,
         run: &Side<'_, B::Handle>,
     ) -> Result<(), Error> {
-        let (map, size) = (self.maps.get(&self.driver, data.form, data.plan)?, data.form.size());
+        let (map, size) =
+            (self.maps.get(&self.driver, data.dataloop, data.plan)?, data.dataloop.size());
         let misalignment = [data, run].iter().fold(map.misalignment | WIDEST_UNIT, |bits, side| {
-            bits | side.memory.misalignment | side.form.offset as usize
+            bits | side.memory.misalignment | side.dataloop.offset as usize
         });
         let least_share = size.div_ceil(MOST_ITEMS).next_multiple_of(WIDEST_UNIT);
         let share = self.driver.tuning().share.max(least_share);
@@ -197,8 +198,8 @@ impl<B: Driver> Router<B> {
             items: size.div_ceil(share),
             buffers: [data.memory.handle, run.memory.handle, map.words.memory.handle],
             words: [
-                data.form.offset as u64,
-                run.form.offset as u64,
+                data.dataloop.offset as u64,
+                run.dataloop.offset as u64,
                 size as u64,
                 share as u64,
                 u64::from(direction == Direction::Pack),

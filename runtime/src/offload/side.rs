@@ -3,7 +3,7 @@
 use super::driver::{Backend, Driver, Memory};
 use crate::describe::layout::TypeSignature;
 use crate::pack::mismatch::{self, Scalars};
-use crate::plan::{Form, Leaf};
+use crate::plan::{Dataloop, Leaf};
 use crate::{Error, Layout, Plan, Scalar};
 
 /// How errors name the two sides of a move.
@@ -40,9 +40,9 @@ pub trait Located<B: Driver> {
 pub struct Side<'a, H> {
     pub(super) memory: Memory<H>,
     /// Counted from the start of the buffer. Invariant: every byte lies inside it.
-    pub(super) form: Form<'a>,
+    pub(super) dataloop: Dataloop<'a>,
     pub(super) element: &'a Layout<'a>,
-    /// What owns the form's leaf, unless that is static.
+    /// What owns the dataloop's leaf, unless that is static.
     pub(super) plan: Option<&'a Plan>,
 }
 
@@ -53,23 +53,23 @@ impl<H> Side<'_, H> {
         if end > memory.size as i128 {
             return Err(Error::OutsideBuffer { start, end, len: memory.size });
         }
-        let form = Form { offset: at as isize, loops: &[], leaf: Leaf::Run(len) };
-        Ok(Self { memory, form, element: &Layout::U8, plan: None })
+        let dataloop = Dataloop { offset: at as isize, axes: &[], leaf: Leaf::Run(len) };
+        Ok(Self { memory, dataloop, element: &Layout::U8, plan: None })
     }
 
     /// Whether it already lies as its packed bytes do.
     pub(super) fn is_run(&self) -> bool {
-        matches!((self.form.leaf, self.form.loops), (Leaf::Run(_), []))
+        matches!((self.dataloop.leaf, self.dataloop.axes), (Leaf::Run(_), []))
     }
 }
 
 impl<H> Scalars for Side<'_, H> {
     fn totals(&self) -> (usize, TypeSignature) {
-        let count = self.form.size().checked_div(self.element.size()).unwrap_or(0);
-        (self.form.size(), self.element.type_signature().repeat(count))
+        let count = self.dataloop.size().checked_div(self.element.size()).unwrap_or(0);
+        (self.dataloop.size(), self.element.type_signature().repeat(count))
     }
 
     fn starting_at(&self, position: usize) -> Option<(Scalar, &'static str)> {
-        (position < self.form.size()).then(|| mismatch::scalar(self.element, position))
+        (position < self.dataloop.size()).then(|| mismatch::scalar(self.element, position))
     }
 }

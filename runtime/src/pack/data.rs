@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use crate::copy::{self, Direction};
 use crate::describe::Layout;
-use crate::plan::{Element, Form};
+use crate::plan::{Dataloop, Element};
 
 /// A borrow of something that packs, with its type and lifetime left to the holder.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Handle {
 ///
 /// # Safety
 /// While the handle's borrow lasts, its data's methods agree on one sequence of runs. Those are
-/// readable, and the leaves of the regions' forms are alive.
+/// readable, and the leaves of the regions' dataloops are alive.
 pub unsafe trait Source {
     #[doc(hidden)]
     fn raw_handle(&self) -> Handle;
@@ -99,7 +99,7 @@ pub struct Region<'a> {
 
 /// Where a region's bytes are.
 pub(super) enum Place<'a> {
-    Form(*mut u8, Form<'a>),
+    Dataloop(*mut u8, Dataloop<'a>),
     Gather(&'a dyn Gathered, &'a Element),
 }
 
@@ -127,9 +127,16 @@ impl Region<'_> {
     ) {
         debug_assert!(range.end <= self.size);
         let (gather, element) = match &self.place {
-            // SAFETY: the form is the region's runs, and the range is inside it.
-            Place::Form(base, form) => unsafe {
-                return copy::move_range(direction, form, *base, range.start, packed, range.len());
+            // SAFETY: the dataloop is the region's runs, and the range is inside it.
+            Place::Dataloop(base, dataloop) => unsafe {
+                return copy::move_range(
+                    direction,
+                    dataloop,
+                    *base,
+                    range.start,
+                    packed,
+                    range.len(),
+                );
             },
             Place::Gather(gather, element) => (gather, element),
         };
@@ -142,10 +149,10 @@ impl Region<'_> {
                 // SAFETY: these are whole elements inside the range.
                 unsafe { gather.move_elements(direction, number..number + whole, packed) };
             } else {
-                let (mut nest, address) = (element.nest(), gather.address(number));
+                let (mut builder, address) = (element.builder(), gather.address(number));
                 // SAFETY: this is where the range meets the element at `address`.
                 unsafe {
-                    copy::move_range(direction, &nest.repeat([]), address, skip, packed, len)
+                    copy::move_range(direction, &builder.repeat([]), address, skip, packed, len)
                 };
             }
             (range.start, packed) = (range.start + len, packed.wrapping_add(len));

@@ -87,8 +87,8 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
     }
 
     fn regions(&self, visit: Visit<'_>) {
-        let mut nest = T::__ELEMENT.nest();
-        let place = Place::Form(self.first, nest.axes(&self.shape, &self.strides));
+        let mut builder = T::__ELEMENT.builder();
+        let place = Place::Dataloop(self.first, builder.axes(&self.shape, &self.strides));
         visit(&Region { element: T::LAYOUT, size: self.size(), place });
     }
 }
@@ -103,9 +103,9 @@ unsafe fn move_records(
     strides: &[isize],
     packed: *mut u8,
 ) {
-    let mut nest = element.nest();
-    // SAFETY: the form has just the runs that the caller vouches for.
-    unsafe { copy::move_all(direction, &nest.axes(shape, strides), first, packed) }
+    let mut builder = element.builder();
+    // SAFETY: the dataloop has just the runs that the caller vouches for.
+    unsafe { copy::move_all(direction, &builder.axes(shape, strides), first, packed) }
 }
 
 // SAFETY: the elements are exactly those that the value owns or borrows, and `Datatype` vouches

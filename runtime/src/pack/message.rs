@@ -7,7 +7,8 @@ use super::data::{Data, Handle, Place, Region, Source, Target, Visit, data};
 use super::scalars::{self, Enclosing};
 use crate::copy::Direction;
 use crate::describe::Error;
-use crate::plan::{Leaf, Loop};
+use crate::nest::Axis;
+use crate::plan::Leaf;
 
 /// Data to read, borrowed for `'a`.
 #[derive(Clone, Copy)]
@@ -156,10 +157,15 @@ impl<'a> Message<'a> {
 
     /// If the message is one nest of loops over a run, calls `visit` with the address of the first
     /// run, its length, and the loops. Only the runs of a [`MessageMut`] may be written.
-    pub(crate) fn with_runs<R>(&self, visit: impl Fn(*mut u8, usize, &[Loop]) -> R) -> Option<R> {
+    pub(crate) fn with_runs<R>(
+        &self,
+        visit: impl Fn(*mut u8, usize, &[Axis<isize>]) -> R,
+    ) -> Option<R> {
         self.at(0, |region, _| match region.place {
-            Place::Form(base, form) if region.size == self.size => match form.leaf {
-                Leaf::Run(len) => Some(visit(base.wrapping_offset(form.offset), len, form.loops)),
+            Place::Dataloop(base, dataloop) if region.size == self.size => match dataloop.leaf {
+                Leaf::Run(len) => {
+                    Some(visit(base.wrapping_offset(dataloop.offset), len, dataloop.axes))
+                }
                 _ => None,
             },
             _ => None,

@@ -7,7 +7,8 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use super::owned::OwnedLayout;
 use crate::copy::{self, Direction};
 use crate::describe::{Descriptor, Error, Kind, Layout, Run, byte_size};
-use crate::plan::{self, Form, Loop, Nest, Node};
+use crate::nest::Axis;
+use crate::plan::{self, Builder, Dataloop, Node};
 
 /// A [`Layout`] in normal form, ready to move bytes. It owns its description, is cheap to clone,
 /// and can be shared between threads.
@@ -105,8 +106,8 @@ impl Plan {
         };
         let (plan, mut position) = (self.clone(), 0);
         Run::joined(core::iter::from_fn(move || {
-            let run =
-                (position < size).then(|| plan.with_form(count, |form| form.run_at(position)))?;
+            let run = (position < size)
+                .then(|| plan.with_dataloop(count, |dataloop| dataloop.run_at(position)))?;
             position += run.len;
             Some(run)
         }))
@@ -150,7 +151,7 @@ impl Plan {
     /// Checks that `count` items, which lie inside some buffer, hold no byte twice.
     pub(crate) fn check_disjoint(&self, count: usize) -> Result<(), Error> {
         if count > self.0.disjoint.load(Ordering::Relaxed) {
-            if let Some(offset) = self.with_form(count, plan::repeated_byte) {
+            if let Some(offset) = self.with_dataloop(count, plan::repeated_byte) {
                 return Err(Error::SelfOverlap { offset });
             }
             self.0.disjoint.fetch_max(count, Ordering::Relaxed);
@@ -158,23 +159,27 @@ impl Plan {
         Ok(())
     }
 
-    /// Calls `visit` with the form of `count` items, which [`span`](Self::span) accepts.
+    /// Calls `visit` with the dataloop of `count` items, which [`span`](Self::span) accepts.
     #[inline]
-    pub(crate) fn with_form<R>(&self, count: usize, visit: impl FnOnce(Form<'_>) -> R) -> R {
-        let item = self.0.node.form();
-        let items = Loop { count, stride: self.layout().extent() };
-        visit(Nest::new(item.offset, item.leaf).repeat(item.loops.iter().copied().chain([items])))
+    pub(crate) fn with_dataloop<R>(
+        &self,
+        count: usize,
+        visit: impl FnOnce(Dataloop<'_>) -> R,
+    ) -> R {
+        let item = self.0.node.dataloop();
+        let items = Axis { len: count, strides: self.layout().extent() };
+        visit(Builder::new(item.offset, item.leaf).repeat(item.axes.iter().copied().chain([items])))
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (layout, form) = (self.layout(), self.0.node.form());
+        let (layout, dataloop) = (self.layout(), self.0.node.dataloop());
         write!(f, "{} bytes in an extent of {}", layout.size(), layout.extent())?;
-        let (pack, isa) = copy::kernel_name(Direction::Pack, &form);
-        let (unpack, _) = copy::kernel_name(Direction::Unpack, &form);
+        let (pack, isa) = copy::kernel_name(Direction::Pack, &dataloop);
+        let (unpack, _) = copy::kernel_name(Direction::Unpack, &dataloop);
         write!(f, "; kernel: {pack} to pack, {unpack} to unpack ({isa})")?;
-        plan::write_form(f, form)
+        plan::write_dataloop(f, dataloop)
     }
 }
 

@@ -88,14 +88,14 @@ impl Data for Items<'_> {
 
     unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
         // SAFETY: the runs are inside the buffer. Only a `PlannedMut` unpacks, after `check_disjoint`.
-        self.plan.with_form(self.count, |form| unsafe {
-            copy::move_all(direction, &form, self.origin, packed);
+        self.plan.with_dataloop(self.count, |dataloop| unsafe {
+            copy::move_all(direction, &dataloop, self.origin, packed);
         });
     }
 
     fn regions(&self, visit: Visit<'_>) {
-        self.plan.with_form(self.count, |form| {
-            let place = Place::Form(self.origin, form);
+        self.plan.with_dataloop(self.count, |dataloop| {
+            let place = Place::Dataloop(self.origin, dataloop);
             visit(&Region { element: self.plan.layout(), size: self.size(), place });
         });
     }

@@ -90,10 +90,10 @@ impl<'a> Stream<'a> {
     pub(super) fn open_window(&mut self, len: usize) {
         if self.window.left() == 0 && len < WINDOWED {
             self.message.at(self.position, |region, own| {
-                if let Place::Form(base, form) = region.place {
+                if let Place::Dataloop(base, dataloop) = region.place {
                     // SAFETY: `Source` promises that a region's leaves last as long as its handle.
-                    let leaf = unsafe { core::mem::transmute::<Leaf<'_>, Leaf<'a>>(form.leaf) };
-                    self.window.open(&form, leaf, base, own);
+                    let leaf = unsafe { core::mem::transmute::<Leaf<'_>, Leaf<'a>>(dataloop.leaf) };
+                    self.window.open(&dataloop, leaf, base, own);
                 }
             });
         }

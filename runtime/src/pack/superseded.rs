@@ -17,7 +17,7 @@ impl Superseded {
     pub(super) fn find(message: &Message<'_>) -> Result<Self, Error> {
         let count = message.fold(0usize, |count, region| match region.place {
             Place::Gather(..) => count + region.size / region.element.size(),
-            Place::Form(..) => count,
+            Place::Dataloop(..) => count,
         });
         let mut elements = alloc::vec::Vec::new();
         let bytes = count.saturating_mul(3 * size_of::<usize>());

@@ -2,8 +2,8 @@
 
 use alloc::collections::BTreeMap;
 
-use super::Node;
 use super::fold::{canonical, sequence, sequence_of_runs};
+use super::node::Node;
 use crate::describe::{Kind, Layout, Order, Run};
 
 /// The normal form of one item of `layout`.
@@ -15,7 +15,7 @@ pub(crate) fn commit(layout: &Layout<'_>) -> Node {
 #[derive(Default)]
 struct Seen(BTreeMap<*const (), Node>);
 
-/// `len` back-to-back copies of `of`, whose form is `item`, from `displacement` on.
+/// `len` back-to-back copies of `of`, whose dataloop is `item`, from `displacement` on.
 fn block(item: &Node, of: &Layout<'_>, len: usize, displacement: isize) -> Node {
     item.clone().repeated(len, of.extent()).shifted(displacement)
 }
@@ -32,7 +32,7 @@ impl Seen {
     }
 
     /// `layout` has data. Products wrap only where they are never used to move, such as the stride
-    /// of a loop that turns once.
+    /// of an axis of length 1.
     fn node(&mut self, layout: &Layout<'_>) -> Node {
         let kind = layout.kind();
         let unit = |of: &Layout<'_>| match kind {
@@ -104,8 +104,8 @@ impl Seen {
         select: impl Fn(Node, usize, isize) -> Node,
     ) -> Node {
         let (mut node, mut stride) = (self.child(of), of.extent());
-        for turn in 0..sizes.len() {
-            let axis = if matches!(order, Order::C) { sizes.len() - 1 - turn } else { turn };
+        for depth in 0..sizes.len() {
+            let axis = if matches!(order, Order::C) { sizes.len() - 1 - depth } else { depth };
             node = select(node, axis, stride);
             stride = stride.wrapping_mul(sizes[axis] as isize);
         }

@@ -4,11 +4,13 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::node::Body;
-use super::{Loop, Node, Parts, Table};
+use super::node::{Body, Node, Part, Parts};
+use super::segment::Segment;
+use super::table::Table;
 use crate::describe::Run;
+use crate::nest::Axis;
 
-/// A list is written out as runs, which makes its form independent of its spelling, if that takes
+/// A list is written out as runs, which makes its dataloop independent of its spelling, if that takes
 /// no more than `SPELLED_OUT` runs, or `PER_BLOCK` for each block described.
 const SPELLED_OUT: usize = 4096;
 const PER_BLOCK: usize = 8;
@@ -40,17 +42,17 @@ pub(super) fn sequence(blocks: impl Iterator<Item = Node> + Clone) -> Node {
     fold_nodes(nodes)
 }
 
-/// `node` in the form that a list of its runs would get, if there are few enough to list.
+/// `node` in the dataloop that a list of its runs would get, if there are few enough to list.
 pub(super) fn canonical(node: Node) -> Node {
-    let from_a_list = node.loops.is_empty() && !matches!(node.body, Body::Parts(_));
+    let from_a_list = node.axes.is_empty() && !matches!(node.body, Body::Parts(_));
     if from_a_list || node.pieces() > SPELLED_OUT {
         return node;
     }
     let mut runs = Vec::new();
     spell_out(&node, &mut runs);
     let listed = fold_runs(runs);
-    // Joining runs across turns of a loop can leave a longer table with no loop in it.
-    let stored = |node: &Node| node.form().leaf.segments().map_or(1, <[_]>::len);
+    // Joining runs across steps of a loop can leave a longer table with no loop in it.
+    let stored = |node: &Node| node.dataloop().leaf.segments().map_or(1, <[_]>::len);
     if matches!(node.body, Body::Parts(_)) || stored(&listed) <= stored(&node) {
         listed
     } else {
@@ -59,12 +61,12 @@ pub(super) fn canonical(node: Node) -> Node {
 }
 
 #[inline]
-fn spell_out(node: &Node, runs: &mut Vec<Run>) {
+fn spell_out(node: &Node, runs: &mut Vec<Segment>) {
     let mut push = |run| join(runs, run);
     match node.body {
-        Body::Run(len) if node.loops.is_empty() => push(Run { offset: node.offset, len }),
+        Body::Run(len) if node.axes.is_empty() => push(Run { offset: node.offset, len }),
         _ => {
-            _ = node.form().each_run(&mut |run| {
+            _ = node.dataloop().each_run(&mut |run| {
                 push(run);
                 ControlFlow::<()>::Continue(())
             })
@@ -73,10 +75,13 @@ fn spell_out(node: &Node, runs: &mut Vec<Run>) {
 }
 
 #[inline]
-fn join(runs: &mut Vec<Run>, run: Run) {
+fn join(runs: &mut Vec<Segment>, run: Run) {
     match runs.last_mut() {
         Some(last) if last.end() == run.offset => last.len += run.len,
-        _ => runs.push(run),
+        last => {
+            let start = last.map_or(0, |last| last.start + last.len);
+            runs.push(Segment { offset: run.offset, len: run.len, start });
+        }
     }
 }
 
@@ -87,7 +92,7 @@ pub(super) fn sequence_of_runs(count: usize, blocks: impl Iterator<Item = Run>) 
     fold_runs(runs)
 }
 
-fn fold_runs(mut runs: Vec<Run>) -> Node {
+fn fold_runs(mut runs: Vec<Segment>) -> Node {
     let count = runs.len();
     if let [run] = runs[..] {
         return Node::run(run.offset, run.len);
@@ -98,7 +103,7 @@ fn fold_runs(mut runs: Vec<Run>) -> Node {
         runs.truncate(period);
         return fold_runs(runs).repeated(count / period, stride);
     }
-    // Where each turn of a loop starts just as the last one ends, their runs have been joined.
+    // Where each step of a loop starts just as the last one ends, their runs have been joined.
     // Joining the last run to the first as well brings the period back into view.
     let last = runs[count - 1].len;
     let len = |index: usize| runs[index].len + if index == 0 { last } else { 0 };
@@ -108,8 +113,8 @@ fn fold_runs(mut runs: Vec<Run>) -> Node {
         runs[period].len = last;
         return fold_runs(runs).repeated((count - 1) / period, stride);
     }
-    let body = Body::Table(Arc::new(Table::new(&runs)));
-    Node { offset: runs[0].offset, loops: Vec::new(), body }
+    let offset = runs[0].offset;
+    Node { offset, axes: Vec::new(), body: Body::Table(Arc::new(Table::new(runs))) }
 }
 
 fn fold_nodes(mut nodes: Vec<Node>) -> Node {
@@ -118,27 +123,41 @@ fn fold_nodes(mut nodes: Vec<Node>) -> Node {
         return nodes.remove(0);
     }
     let alike =
-        |a: usize, b: usize| nodes[a].loops == nodes[b].loops && nodes[a].body.same(&nodes[b].body);
+        |a: usize, b: usize| nodes[a].axes == nodes[b].axes && nodes[a].body.same(&nodes[b].body);
     let step = |index: usize| nodes[index + 1].offset.wrapping_sub(nodes[index].offset);
     let Some(period) = period(count, alike, step) else {
-        return Parts::node(nodes);
+        return in_parts(nodes);
     };
     let stride = nodes[period].offset.wrapping_sub(nodes[0].offset);
     nodes.truncate(period);
     fold_nodes(nodes).repeated(count / period, stride)
 }
 
+fn in_parts(nodes: Vec<Node>) -> Node {
+    let offset = nodes[0].offset;
+    let mut all = Parts { size: 0, span: 0..0, parts: Vec::new(), pieces: 0 };
+    for node in nodes {
+        let node = node.shifted(offset.wrapping_neg());
+        let (start, span) = (all.size, node.dataloop().span());
+        all.size += node.dataloop().size();
+        all.span = all.span.start.min(span.start)..all.span.end.max(span.end);
+        all.pieces += node.pieces();
+        all.parts.push(Part { start, node });
+    }
+    Node { offset, axes: Vec::new(), body: Body::Parts(Arc::new(all)) }
+}
+
 /// Adds `next` to the list, or to the last node's outermost loop if it only carries that on.
 fn append(nodes: &mut Vec<Node>, next: Node) {
     if let Some(last) = nodes.last_mut()
-        && let Some((outer, inner)) = last.loops.split_last_mut()
+        && let Some((outer, inner)) = last.axes.split_last_mut()
         && last.body.same(&next.body)
-        && next.offset == last.offset.wrapping_add(outer.at(outer.count))
+        && next.offset == outer.after(last.offset, outer.len)
     {
-        match next.loops.strip_prefix(inner) {
-            Some([]) => return outer.count += 1,
-            Some(&[Loop { count, stride }]) if stride == outer.stride => {
-                return outer.count += count;
+        match next.axes.strip_prefix(inner) {
+            Some([]) => return outer.len += 1,
+            Some(&[Axis { len, strides }]) if strides == outer.strides => {
+                return outer.len += len;
             }
             _ => {}
         }

@@ -1,25 +1,29 @@
-//! The one normal form, loops over runs, that sections, datatypes and layouts all reduce to.
+//! The one normal form, a nest of loops over runs, that sections, datatypes and layouts reduce to.
 
 #[cfg(feature = "alloc")]
 mod commit;
+mod dataloop;
 mod display;
+mod element;
 #[cfg(feature = "alloc")]
 mod fold;
-mod form;
 #[cfg(feature = "alloc")]
 mod node;
 #[cfg(feature = "alloc")]
 mod overlap;
 mod record;
-mod stack;
+mod segment;
 #[cfg(feature = "alloc")]
 mod table;
 
-pub(crate) use form::{Form, Leaf, Loop, Nest, Segment};
-pub(crate) use record::{Element, Record, RecordLoop};
-pub(crate) use stack::Stack;
+#[cfg(feature = "mpi")]
+pub(crate) use dataloop::widen;
+pub(crate) use dataloop::{Dataloop, Leaf};
+pub(crate) use element::Element;
+pub(crate) use record::{Record, RecordLoop};
+pub(crate) use segment::Segment;
 #[cfg(feature = "alloc")]
 pub(crate) use {
-    commit::commit, display::write_form, node::Node, node::Parts, overlap::repeated_byte,
+    commit::commit, dataloop::Builder, display::write_dataloop, node::Node, overlap::repeated_byte,
     table::Move, table::Table,
 };

@@ -4,13 +4,14 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Form, Leaf, Loop, Table};
+use super::table::Table;
+use crate::nest::Axis;
 
-/// An owned [`Form`]. Its offset is that of its first packed byte.
+/// An owned [`Dataloop`](super::Dataloop). Its offset is that of its first packed byte.
 #[derive(Clone)]
 pub(crate) struct Node {
     pub(super) offset: isize,
-    pub(super) loops: Vec<Loop>,
+    pub(super) axes: Vec<Axis<isize>>,
     pub(super) body: Body,
 }
 
@@ -21,51 +22,31 @@ pub(super) enum Body {
     Parts(Arc<Parts>),
 }
 
-/// One of several forms in a row.
+/// One of several dataloops in a row.
 pub(crate) struct Part {
     /// How many packed bytes the parts before it hold.
     pub(crate) start: usize,
     pub(crate) node: Node,
 }
 
-/// Two or more forms, none empty, the first at offset 0.
+/// Two or more dataloops, none empty, the first at offset 0.
 pub(crate) struct Parts {
     pub(crate) size: usize,
     pub(crate) span: Range<isize>,
     pub(crate) parts: Vec<Part>,
-    pieces: usize,
+    pub(super) pieces: usize,
 }
 
 impl Node {
     pub(super) const EMPTY: Self = Self::run(0, 0);
 
     pub(super) const fn run(offset: isize, len: usize) -> Self {
-        Self { offset, loops: Vec::new(), body: Body::Run(len) }
-    }
-
-    #[inline]
-    pub(crate) fn form(&self) -> Form<'_> {
-        let leaf = match &self.body {
-            Body::Run(len) => Leaf::Run(*len),
-            Body::Table(table) => Leaf::Table(table),
-            Body::Parts(parts) => Leaf::Parts(parts),
-        };
-        Form { offset: self.offset, loops: &self.loops, leaf }
+        Self { offset, axes: Vec::new(), body: Body::Run(len) }
     }
 
     /// Offsets wrap on the way, and are right in the end because the layout checked them.
     pub(super) fn shifted(mut self, by: isize) -> Self {
         self.offset = self.offset.wrapping_add(by);
-        self
-    }
-
-    /// `count` copies, `stride` apart. `count` is not 0.
-    pub(super) fn repeated(mut self, count: usize, stride: isize) -> Self {
-        let each = Loop { count, stride };
-        let run = if let Body::Run(len) = &mut self.body { Some(len) } else { None };
-        if !each.merge_into(self.loops.last_mut(), run) {
-            self.loops.push(each);
-        }
         self
     }
 
@@ -76,7 +57,7 @@ impl Node {
             Body::Table(table) => table.segments.len(),
             Body::Parts(parts) => parts.pieces,
         };
-        self.loops.iter().fold(leaf, |pieces, each| pieces * each.count)
+        self.axes.iter().fold(leaf, |pieces, each| pieces * each.len)
     }
 }
 
@@ -96,20 +77,6 @@ impl Body {
 }
 
 impl Parts {
-    pub(super) fn node(nodes: Vec<Node>) -> Node {
-        let offset = nodes[0].offset;
-        let mut all = Self { size: 0, span: 0..0, parts: Vec::new(), pieces: 0 };
-        for node in nodes {
-            let node = node.shifted(offset.wrapping_neg());
-            let (start, span) = (all.size, node.form().span());
-            all.size += node.form().size();
-            all.span = all.span.start.min(span.start)..all.span.end.max(span.end);
-            all.pieces += node.pieces();
-            all.parts.push(Part { start, node });
-        }
-        Node { offset, loops: Vec::new(), body: Body::Parts(Arc::new(all)) }
-    }
-
     /// The part that holds packed byte `position`, and those after it.
     pub(crate) fn from(&self, position: usize) -> &[Part] {
         &self.parts[self.parts.partition_point(|part| part.start <= position) - 1..]

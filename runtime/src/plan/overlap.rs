@@ -1,38 +1,39 @@
-//! Whether a form holds a byte twice.
+//! Whether a dataloop holds a byte twice.
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use super::{Form, Leaf};
+use super::dataloop::{Dataloop, Leaf, widen};
+use crate::nest::order;
 
-/// A byte that `form` holds twice, if there is one. Its span is that of a buffer that exists.
-pub(crate) fn repeated_byte(form: Form<'_>) -> Option<isize> {
-    find(form, &mut BTreeSet::new()).break_value()
+/// A byte that `dataloop` holds twice, if there is one. Its span is that of a buffer that exists.
+pub(crate) fn repeated_byte(dataloop: Dataloop<'_>) -> Option<isize> {
+    find(dataloop, &mut BTreeSet::new()).break_value()
 }
 
 /// `cleared` holds the addresses of the shared leaves already found to be free of repeats.
-fn find(form: Form<'_>, cleared: &mut BTreeSet<*const ()>) -> ControlFlow<isize> {
-    find_in_leaf(form.leaf, cleared).map_break(|byte| form.offset + byte)?;
+fn find(dataloop: Dataloop<'_>, cleared: &mut BTreeSet<*const ()>) -> ControlFlow<isize> {
+    find_in_leaf(dataloop.leaf, cleared).map_break(|byte| dataloop.offset + byte)?;
     // The order of the loops does not change which bytes they reach. Taken from the shortest
     // stride up, a loop that steps over all that the earlier ones cover cannot repeat a byte.
-    let mut loops = form.loops.to_vec();
-    loops.sort_by_key(|each| each.stride.unsigned_abs());
-    let (mut span, mut interleaved) = (form.leaf.span(), 0);
-    let first = form.leaf.run_at(0);
-    for (index, each) in loops.iter().enumerate() {
-        if each.stride.unsigned_abs() < first.len {
-            return ControlFlow::Break(form.offset + first.offset + each.stride.max(0));
+    let mut axes = dataloop.axes.to_vec();
+    order(&mut axes, |each| each.strides.unsigned_abs());
+    let (mut span, mut interleaved) = (dataloop.leaf.span(), 0);
+    let first = dataloop.leaf.run_at(0);
+    for (index, each) in axes.iter().enumerate() {
+        if each.strides.unsigned_abs() < first.len {
+            return ControlFlow::Break(dataloop.offset + first.offset + each.strides.max(0));
         }
-        if each.stride.unsigned_abs() < span.len() {
+        if each.strides.unsigned_abs() < span.len() {
             interleaved = index + 1;
         }
-        span = each.widen(span);
+        span = widen(span, each);
     }
     if interleaved == 0 {
         return ControlFlow::Continue(());
     }
-    search(Form { loops: &loops[..interleaved], ..form })
+    search(Dataloop { axes: &axes[..interleaved], ..dataloop })
 }
 
 fn find_in_leaf(leaf: Leaf<'_>, cleared: &mut BTreeSet<*const ()>) -> ControlFlow<isize> {
@@ -42,10 +43,10 @@ fn find_in_leaf(leaf: Leaf<'_>, cleared: &mut BTreeSet<*const ()>) -> ControlFlo
             meeting(table.segments.iter().map(|run| run.offset..run.offset + run.len as isize))
         }
         Leaf::Parts(parts) if first_visit(core::ptr::from_ref(parts).cast()) => {
-            let forms = parts.parts.iter().map(|part| part.node.form());
-            forms.clone().try_for_each(|form| find(form, cleared))?;
-            if meeting(forms.map(Form::span)).is_break() {
-                search(Form { offset: 0, loops: &[], leaf })?;
+            let dataloops = parts.parts.iter().map(|part| part.node.dataloop());
+            dataloops.clone().try_for_each(|dataloop| find(dataloop, cleared))?;
+            if meeting(dataloops.map(Dataloop::span)).is_break() {
+                search(Dataloop { offset: 0, axes: &[], leaf })?;
             }
             ControlFlow::Continue(())
         }
@@ -63,10 +64,10 @@ fn meeting(spans: impl Iterator<Item = Range<isize>>) -> ControlFlow<isize> {
 
 /// The exact answer for interleaved bytes: by sorting the runs if they are few, and otherwise by a
 /// bit for each byte of the span, which stops at the first repeat.
-fn search(form: Form<'_>) -> ControlFlow<isize> {
-    let span = form.span();
+fn search(dataloop: Dataloop<'_>) -> ControlFlow<isize> {
+    let span = dataloop.span();
     let (mut runs, room) = (Vec::new(), span.len() / 8 / size_of::<Range<isize>>());
-    let listed = form.each_run(&mut |run| {
+    let listed = dataloop.each_run(&mut |run| {
         runs.push(run.offset..run.end());
         if runs.len() > room.min(1 << 20) {
             ControlFlow::Break(0)
@@ -79,7 +80,7 @@ fn search(form: Form<'_>) -> ControlFlow<isize> {
         return listed;
     }
     let mut taken = alloc::vec![0u64; span.len().div_ceil(64)];
-    form.each_run(&mut |run| {
+    dataloop.each_run(&mut |run| {
         let mut bit = (run.offset - span.start) as usize;
         let end = bit + run.len;
         while bit < end {

@@ -1,6 +1,6 @@
-//! The normal form of one Rust value, built in `const` from its layout.
+//! The runs of one Rust value, built in `const` from its layout.
 
-use super::{Leaf, Loop, Nest, Segment};
+use super::segment::Segment;
 use crate::describe::{Kind, Layout, Run};
 
 /// The most runs that a record lists. One with more finds them in its layout.
@@ -18,46 +18,6 @@ pub(crate) struct Record {
     listed: Option<usize>,
 }
 
-/// The normal form of a Rust type: `copies` of one leaf.
-#[derive(Clone, Copy)]
-pub struct Element {
-    offset: isize,
-    leaf: Leaf<'static>,
-    copies: Loop,
-}
-
-impl Element {
-    /// For a type whose fields are one run, which takes the same kernels as any other run.
-    pub(crate) const fn run(run: Run, size: usize) -> Self {
-        Self {
-            offset: run.offset,
-            leaf: Leaf::Run(run.len),
-            copies: Loop { count: 1, stride: size as isize },
-        }
-    }
-
-    pub(crate) const fn record(record: &'static Record) -> Self {
-        Self {
-            offset: 0,
-            leaf: Leaf::Record(record),
-            copies: Loop { count: 1, stride: record.layout.extent() },
-        }
-    }
-
-    /// For an array of `count` of these. They have bytes, so the count fits.
-    pub(crate) const fn times(mut self, count: usize) -> Self {
-        self.copies.count *= count;
-        self
-    }
-
-    #[inline]
-    pub(crate) fn nest(&self) -> Nest<'static> {
-        let mut nest = Nest::new(self.offset, self.leaf);
-        nest.repeat([self.copies]);
-        nest
-    }
-}
-
 impl Record {
     pub(crate) const fn new(
         layout: &'static Layout<'static>,
@@ -68,8 +28,7 @@ impl Record {
         let (mut count, mut start) = (0, 0);
         while start < layout.size() {
             let Run { offset, len } = run_at(layout, start);
-            if count > 0 && segments[count - 1].offset + segments[count - 1].len as isize == offset
-            {
+            if count > 0 && segments[count - 1].end() == offset {
                 segments[count - 1].len += len;
             } else if count == LISTED {
                 return Self { layout, pack, unpack, segments, listed: None };

@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Segment;
-use crate::describe::Run;
+use super::segment::Segment;
 
 /// The widest move.
 const WIDEST: usize = 32;
@@ -39,17 +38,18 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(runs: &[Run]) -> Self {
+    /// The table of `segments`, which it moves so that the first is at offset 0.
+    pub(super) fn new(mut segments: Vec<Segment>) -> Self {
+        segments.shrink_to_fit();
+        let (first, count) = (segments[0].offset, segments.len());
         let (mut size, mut span) = (0, 0..0);
-        let place = |run: &Run| {
-            let (offset, start) = (run.offset - runs[0].offset, size);
-            size += run.len;
-            span = span.start.min(offset)..span.end.max(offset + run.len as isize);
-            Segment { offset, len: run.len, start }
-        };
-        let segments = runs.iter().map(place).collect();
+        for segment in &mut segments {
+            segment.offset -= first;
+            size += segment.len;
+            span = span.start.min(segment.offset)..span.end.max(segment.end());
+        }
         let mut table = Self { size, span, segments, batches: Vec::new(), moves: Vec::new() };
-        if size / runs.len() <= SHORT && size.max(table.span.len()) <= i32::MAX as usize {
+        if size / count <= SHORT && size.max(table.span.len()) <= i32::MAX as usize {
             table.cut_into_moves();
         }
         table
@@ -81,8 +81,8 @@ impl Table {
                     data: (run.offset + skip as isize) as i32,
                     packed: (run.start + skip) as u32,
                 };
-                for turn in 0..cut.whole {
-                    self.moves[next[cut.class] + turn] = at(turn << cut.class);
+                for index in 0..cut.whole {
+                    self.moves[next[cut.class] + index] = at(index << cut.class);
                 }
                 next[cut.class] += cut.whole;
                 // Irregular lengths would defeat a branch, so a tail that is not needed is

@@ -8,7 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use super::datatype::Committed;
 use super::library::Library;
 use super::spelling::Spelling;
-use crate::plan::Loop;
+use crate::nest::Axis;
+use crate::plan::widen;
 use crate::{Error, Scalar};
 
 /// Enough for a different shape to and from each of 26 neighbours.
@@ -22,7 +23,7 @@ pub(super) enum Recipe<'a> {
     /// `len` units, a gap of one, and one more.
     Gapped { unit: Scalar, len: usize },
     /// Loops, innermost first, over runs of `len` units.
-    Runs { unit: Scalar, len: usize, loops: Cow<'a, [Loop]> },
+    Runs { unit: Scalar, len: usize, loops: Cow<'a, [Axis<isize>]> },
 }
 
 /// A datatype that threads share.
@@ -69,13 +70,13 @@ impl Recipe<'_> {
             Self::Runs { unit, len, ref loops } => {
                 let (mut spelling, mut span) = (run(unit, len), 0..(len * unit.size()) as isize);
                 for (depth, &each) in loops.iter().enumerate() {
-                    span = each.widen(span);
-                    spelling = if depth == 1 && each.count <= LISTED_ROWS {
+                    span = widen(span, &each);
+                    spelling = if depth == 1 && each.len <= LISTED_ROWS {
                         Spelling::placed(
-                            (0..each.count).map(|row| (each.at(row), spelling.clone())),
+                            (0..each.len).map(|row| (each.after(0, row), spelling.clone())),
                         )
                     } else {
-                        spelling.repeat(each.count, each.stride)
+                        spelling.repeat(each.len, each.strides)
                     };
                 }
                 (spelling, span)

@@ -12,8 +12,8 @@ use super::library::Library;
 use super::stage::Stage;
 use super::wire::{self, Wire};
 use crate::arch::CACHE_LINE;
+use crate::nest::Axis;
 use crate::pack::message::Message;
-use crate::plan::Loop;
 use crate::{Error, Scalar};
 
 /// Open MPI copies a run of up to this many scalars inline, and calls `memcpy` for a longer one.
@@ -44,7 +44,7 @@ pub(super) fn in_place(
         Peer::Idle => LEAST_WALKED..=i32::MAX as usize,
         Peer::Busy => LEAST_WALKED..=*BUFFERED.end(),
     };
-    let choose = |start: *mut u8, len: usize, loops: &[Loop]| {
+    let choose = |start: *mut u8, len: usize, loops: &[Axis<isize>]| {
         let wire = if loops.is_empty() {
             Wire::dense(wire::unit(scalar), len)
         } else if walked.contains(&message.size) && Library::linked() == Library::OpenMpi {
@@ -63,10 +63,10 @@ pub(super) fn in_place(
 fn sparse_unit(
     address: usize,
     len: usize,
-    loops: &[Loop],
+    loops: &[Axis<isize>],
     scalar: Option<Scalar>,
 ) -> Option<Scalar> {
-    let strides = loops.iter().map(|each| each.stride.unsigned_abs());
+    let strides = loops.iter().map(|each| each.strides.unsigned_abs());
     // Runs a line apart share no vector load, and their time goes in waiting for memory.
     if strides.clone().any(|stride| stride < CACHE_LINE) {
         return None;

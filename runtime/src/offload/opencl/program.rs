@@ -24,7 +24,7 @@ pub(super) struct Built {
     pub(super) group: usize,
 }
 
-/// The kernels built so far. The form is an argument, so these few serve every layout.
+/// The kernels built so far. The dataloop is an argument, so these few serve every layout.
 pub(super) struct Kernels {
     built: [Option<Built>; UNITS.len()],
     wanted_group: usize,

@@ -1,29 +1,22 @@
-//! Loops over runs, and finding a packed byte in them.
+//! A nest of loops over a leaf, and finding a packed byte in it.
 
 #[cfg(feature = "alloc")]
 use core::ops::ControlFlow;
 use core::ops::Range;
 
+use arrayvec::ArrayVec;
+
 #[cfg(feature = "alloc")]
-use super::{Parts, Table};
-use super::{Record, Stack};
+use super::node::{Body, Node, Parts};
+use super::record::Record;
+use super::segment::Segment;
+#[cfg(feature = "alloc")]
+use super::table::Table;
 use crate::describe::Run;
+use crate::nest::{Axis, seek};
 
-/// Repeats what it encloses `count` times, `stride` bytes apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Loop {
-    pub(crate) count: usize,
-    pub(crate) stride: isize,
-}
-
-/// One run of a leaf that has several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Segment {
-    pub(crate) offset: isize,
-    pub(crate) len: usize,
-    /// How many of the leaf's packed bytes come before it.
-    pub(crate) start: usize,
-}
+/// The axes of a nest that needs no heap. Each has two steps or more, so no size allows more axes.
+pub(crate) type Axes<S> = ArrayVec<Axis<S>, { isize::BITS as usize }>;
 
 /// What the innermost loop repeats.
 #[derive(Clone, Copy)]
@@ -35,63 +28,42 @@ pub(crate) enum Leaf<'a> {
     /// Irregular runs.
     #[cfg(feature = "alloc")]
     Table(&'a Table),
-    /// Unlike forms one after another, which have too many runs to list.
+    /// Unlike dataloops one after another, which have too many runs to list.
     #[cfg(feature = "alloc")]
     Parts(&'a Parts),
 }
 
-/// The bytes to move, in packing order.
+/// The bytes to move, in packing order. The word is MPICH's, for the normal form of a datatype.
 ///
-/// A form with no bytes is a `Run(0)` with no loops. Whoever makes a form has checked that its
+/// A dataloop with no bytes is a `Run(0)` with no loops. Whoever makes a dataloop has checked that its
 /// size and the offset of each of its bytes fit an `isize`.
 #[derive(Clone, Copy)]
-pub(crate) struct Form<'a> {
+pub(crate) struct Dataloop<'a> {
     /// Where the first leaf lies.
     pub(crate) offset: isize,
     /// Innermost first.
-    pub(crate) loops: &'a [Loop],
+    pub(crate) axes: &'a [Axis<isize>],
     pub(crate) leaf: Leaf<'a>,
 }
 
-impl Loop {
-    pub(crate) const ONCE: Self = Self { count: 1, stride: 0 };
-
-    /// Merges this loop into what it is about to enclose, if it only continues that: `outermost`,
-    /// or with no loops yet a lone `run`. Returns whether it needs no place of its own.
-    #[inline]
-    pub(crate) fn merge_into(self, outermost: Option<&mut Loop>, run: Option<&mut usize>) -> bool {
-        match (outermost, run) {
-            _ if self.count == 1 => {}
-            (Some(inner), _)
-                if inner.stride.checked_mul(inner.count as isize) == Some(self.stride) =>
-            {
-                inner.count *= self.count;
-            }
-            (None, Some(len)) if *len as isize == self.stride => *len *= self.count,
-            _ => return false,
+/// Lets `outer` lengthen what it is about to enclose, if it only continues that: the outermost of
+/// `axes`, or with none a lone `run`. Returns whether it did.
+#[inline]
+fn absorb(axes: &mut [Axis<isize>], run: Option<&mut usize>, outer: Axis<isize>) -> bool {
+    match (axes.last_mut(), run) {
+        (Some(inner), _) => inner.absorb(outer),
+        (None, Some(len)) if *len as isize == outer.strides => {
+            *len *= outer.len;
+            true
         }
-        true
-    }
-
-    /// The offset of turn `index`.
-    #[inline]
-    pub(crate) fn at(self, index: usize) -> isize {
-        self.stride.wrapping_mul(index as isize)
-    }
-
-    /// What `span` grows to when it is repeated.
-    pub(crate) fn widen(self, span: Range<isize>) -> Range<isize> {
-        let reach = self.at(self.count - 1);
-        span.start + reach.min(0)..span.end + reach.max(0)
+        (None, _) => outer.len == 1,
     }
 }
 
-impl Segment {
-    /// The index of the segment that holds packed byte `position`.
-    #[inline]
-    pub(crate) fn find(segments: &[Segment], position: usize) -> usize {
-        segments.partition_point(|segment| segment.start <= position) - 1
-    }
+/// What `span` grows to when it is repeated along `axis`.
+pub(crate) fn widen(span: Range<isize>, axis: &Axis<isize>) -> Range<isize> {
+    let last = axis.after(0, axis.len - 1);
+    span.start + last.min(0)..span.end + last.max(0)
 }
 
 impl<'a> Leaf<'a> {
@@ -145,30 +117,30 @@ impl<'a> Leaf<'a> {
             #[cfg(feature = "alloc")]
             Self::Parts(parts) => {
                 let part = &parts.from(position)[0];
-                part.node.form().run_at(position - part.start)
+                part.node.dataloop().run_at(position - part.start)
             }
         }
     }
 }
 
-impl Form<'_> {
+impl Dataloop<'_> {
     #[inline]
     pub(crate) fn size(self) -> usize {
-        self.loops.iter().fold(self.leaf.size(), |size, each| size * each.count)
+        self.axes.iter().fold(self.leaf.size(), |size, each| size * each.len)
     }
 
     /// From the lowest byte to one past the highest.
     pub(crate) fn span(self) -> Range<isize> {
         let leaf = self.leaf.span();
         let first = self.offset + leaf.start..self.offset + leaf.end;
-        self.loops.iter().fold(first, |span, each| each.widen(span))
+        self.axes.iter().fold(first, widen)
     }
 
     /// The outermost loop, and what it repeats.
     #[inline]
-    pub(crate) fn split_outer(self) -> Option<(Loop, Self)> {
-        let (&outer, loops) = self.loops.split_last()?;
-        Some((outer, Self { loops, ..self }))
+    pub(crate) fn split_outer(self) -> Option<(Axis<isize>, Self)> {
+        let (&outer, axes) = self.axes.split_last()?;
+        Some((outer, Self { axes, ..self }))
     }
 
     /// The same bytes, `by` further on.
@@ -179,30 +151,28 @@ impl Form<'_> {
 
     /// The offset of leaf number `index`.
     #[inline]
-    pub(crate) fn leaf_offset(self, mut index: usize) -> isize {
-        self.loops.iter().fold(self.offset, |offset, each| {
-            let turn = index % each.count;
-            index /= each.count;
-            offset + each.at(turn)
-        })
+    pub(crate) fn leaf_offset(self, index: usize) -> isize {
+        let mut offset = self.offset;
+        seek(self.axes, index, &mut offset, |_, _| {});
+        offset
     }
 
-    /// Calls `visit` with each piece of a committed form, in order, until it breaks.
+    /// Calls `visit` with each piece of a committed dataloop, in order, until it breaks.
     #[cfg(feature = "alloc")]
     pub(crate) fn each_run<B>(
         self,
         visit: &mut dyn FnMut(Run) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         if let Some((outer, inner)) = self.split_outer() {
-            return (0..outer.count)
-                .try_for_each(|turn| inner.shifted(outer.at(turn)).each_run(visit));
+            return (0..outer.len)
+                .try_for_each(|step| inner.shifted(outer.after(0, step)).each_run(visit));
         }
         let mut run = |offset: isize, len| visit(Run { offset: self.offset + offset, len });
         match (self.leaf, self.leaf.segments()) {
             (Leaf::Parts(parts), _) => parts
                 .parts
                 .iter()
-                .try_for_each(|part| part.node.form().shifted(self.offset).each_run(visit)),
+                .try_for_each(|part| part.node.dataloop().shifted(self.offset).each_run(visit)),
             (_, Some(segments)) => segments.iter().try_for_each(|each| run(each.offset, each.len)),
             (leaf, None) => run(0, leaf.size()),
         }
@@ -217,37 +187,63 @@ impl Form<'_> {
     }
 }
 
-/// Builds a [`Form`] from the inside out, with no heap.
-pub(crate) struct Nest<'a> {
+#[cfg(feature = "alloc")]
+impl Node {
+    #[inline]
+    pub(crate) fn dataloop(&self) -> Dataloop<'_> {
+        let leaf = match &self.body {
+            Body::Run(len) => Leaf::Run(*len),
+            Body::Table(table) => Leaf::Table(table),
+            Body::Parts(parts) => Leaf::Parts(parts),
+        };
+        Dataloop { offset: self.offset, axes: &self.axes, leaf }
+    }
+
+    /// `len` copies, `stride` apart. `len` is not 0.
+    pub(super) fn repeated(mut self, len: usize, stride: isize) -> Self {
+        let outer = Axis { len, strides: stride };
+        let run = if let Body::Run(len) = &mut self.body { Some(len) } else { None };
+        if !absorb(&mut self.axes, run, outer) {
+            self.axes.push(outer);
+        }
+        self
+    }
+}
+
+/// Builds a [`Dataloop`] from the inside out, with no heap.
+pub(crate) struct Builder<'a> {
     offset: isize,
-    loops: Stack<Loop>,
+    axes: Axes<isize>,
     leaf: Leaf<'a>,
 }
 
-impl<'a> Nest<'a> {
+impl<'a> Builder<'a> {
     #[inline(always)]
     pub(crate) fn new(offset: isize, leaf: Leaf<'a>) -> Self {
-        Self { offset, loops: Stack::new(), leaf }
+        Self { offset, axes: Axes::new(), leaf }
     }
 
-    /// Encloses everything so far in each of `loops` in turn.
+    /// Encloses everything so far in `axes`, the innermost first.
     #[inline]
-    pub(crate) fn repeat(&mut self, loops: impl IntoIterator<Item = Loop> + Clone) -> Form<'_> {
-        if self.leaf.size() == 0 || loops.clone().into_iter().any(|each| each.count == 0) {
-            return Form { offset: 0, loops: &[], leaf: Leaf::Run(0) };
+    pub(crate) fn repeat(
+        &mut self,
+        axes: impl IntoIterator<Item = Axis<isize>> + Clone,
+    ) -> Dataloop<'_> {
+        if self.leaf.size() == 0 || axes.clone().into_iter().any(|axis| axis.len == 0) {
+            return Dataloop { offset: 0, axes: &[], leaf: Leaf::Run(0) };
         }
-        for each in loops {
+        for outer in axes {
             let run = if let Leaf::Run(len) = &mut self.leaf { Some(len) } else { None };
-            if !each.merge_into(self.loops.last_mut(), run) {
-                self.loops.push(each);
+            if !absorb(&mut self.axes, run, outer) {
+                self.axes.push(outer);
             }
         }
-        Form { offset: self.offset, loops: &self.loops, leaf: self.leaf }
+        Dataloop { offset: self.offset, axes: &self.axes, leaf: self.leaf }
     }
 
     /// Encloses everything so far in the axes of a section.
     #[inline]
-    pub(crate) fn axes(&mut self, shape: &[usize], strides: &[isize]) -> Form<'_> {
-        self.repeat(shape.iter().zip(strides).rev().map(|(&count, &stride)| Loop { count, stride }))
+    pub(crate) fn axes(&mut self, shape: &[usize], strides: &[isize]) -> Dataloop<'_> {
+        self.repeat(shape.iter().zip(strides).rev().map(|(&len, &strides)| Axis { len, strides }))
     }
 }

@@ -6,6 +6,9 @@ use core::sync::atomic::{AtomicU8, Ordering};
 
 use super::vector::{LANE, Vector};
 
+#[cfg(any(feature = "alloc", test))]
+pub(super) const NAME: &str = "AVX2";
+
 cpufeatures::new!(cpu, "avx2", "fma", "bmi1", "bmi2", "popcnt");
 
 /// Whether the CPU has `avx2,fma,bmi1,bmi2,lzcnt,popcnt,f16c`.
@@ -15,10 +18,8 @@ pub(super) fn detected() -> bool {
     static DETECTED: AtomicU8 = AtomicU8::new(UNKNOWN);
 
     #[cold]
-    #[allow(unused_unsafe, reason = "`__cpuid` is safe in newer compilers")]
     fn detect() -> bool {
-        // SAFETY: the closure runs only once `cpufeatures` has used the same instruction.
-        let has = |leaf, bit: u32| unsafe { __cpuid(leaf) }.ecx >> bit & 1 == 1;
+        let has = |leaf, bit: u32| cpuid(leaf, 0).is_some_and(|found| found.ecx >> bit & 1 == 1);
         // `cpufeatures` knows neither F16C nor LZCNT.
         let found = cpu::get() && has(1, 29) && has(0x8000_0001, 5);
         DETECTED.store(found.into(), Ordering::Relaxed);
@@ -31,11 +32,50 @@ pub(super) fn detected() -> bool {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Avx2(__m256i);
+/// The size of the largest cache. Intel and AMD describe theirs alike, in different leaves.
+pub(super) fn last_level_cache() -> Option<usize> {
+    let caches = [4, 0x8000_001d].into_iter().flat_map(|leaf| {
+        (0..8).map_while(move |index| cpuid(leaf, index).filter(|cache| cache.eax & 0x1f != 0))
+    });
+    let size = |CpuidResult { ebx, ecx, .. }| {
+        let [ways, partitions, line] = [ebx >> 22, ebx >> 12 & 0x3ff, ebx & 0xfff];
+        [ways, partitions, line, ecx]
+            .iter()
+            .fold(1usize, |size, &n| size.saturating_mul(n as usize + 1))
+    };
+    caches.map(size).max()
+}
 
-impl Vector for Avx2 {
+/// What the CPU says in `leaf`, if it has that leaf.
+#[allow(unused_unsafe, reason = "the intrinsics are safe in newer compilers")]
+fn cpuid(leaf: u32, index: u32) -> Option<CpuidResult> {
+    // SAFETY: every x86-64 CPU has the instruction, though an SGX enclave may not use it.
+    (!cfg!(target_env = "sgx")).then(|| unsafe {
+        (leaf <= __cpuid(leaf & 0x8000_0000).eax).then(|| __cpuid_count(leaf, index))
+    })?
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Register(__m256i);
+
+impl Vector for Register {
     const LANES: usize = 2;
+    const STREAMS: bool = true;
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn load(from: *const u8) -> Self {
+        let value;
+        // SAFETY: the caller vouches for the 32 bytes.
+        unsafe {
+            asm!(
+                "vmovdqu {value}, [{from}]",
+                value = out(ymm_reg) value, from = in(reg) from,
+                options(readonly, nostack, preserves_flags),
+            );
+        }
+        Self(value)
+    }
 
     #[inline]
     #[target_feature(enable = "avx2")]
@@ -55,26 +95,11 @@ impl Vector for Avx2 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    unsafe fn load_groups<const N: usize, const DOWN: bool>(from: *const u8) -> [Self; N] {
-        let lowest = if DOWN { from.wrapping_sub(N * LANE) } else { from };
-        let mut loaded = [_mm256_setzero_si256(); 4];
-        macro_rules! load {
-            ($($index:literal)*) => {$(if $index < N {
-                // SAFETY: the caller vouches for both groups, which are `N` registers together.
-                unsafe {
-                    asm!(
-                        "vmovdqu {value}, [{from} + {skip}]",
-                        value = out(ymm_reg) loaded[$index], from = in(reg) lowest, skip = const 32 * $index,
-                        options(readonly, nostack, preserves_flags),
-                    );
-                }
-            })*};
-        }
-        load!(0 1 2 3);
-        let mut groups = [Self(loaded[0]); N];
+    unsafe fn regroup<const N: usize, const DOWN: bool>(loaded: [Self; N]) -> [Self; N] {
+        let mut groups = loaded;
         for (index, group) in groups.iter_mut().enumerate() {
             let (first, second) = if DOWN { (N + index, index) } else { (index, N + index) };
-            let (a, b) = (loaded[first / 2], loaded[second / 2]);
+            let (a, b) = (loaded[first / 2].0, loaded[second / 2].0);
             group.0 = match (first % 2, second % 2) {
                 (0, 0) => _mm256_permute2x128_si256::<0x20>(a, b),
                 (0, _) => _mm256_permute2x128_si256::<0x30>(a, b),
@@ -110,6 +135,26 @@ impl Vector for Avx2 {
                 options(nostack, preserves_flags),
             );
         }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn stream(self, to: *mut u8) {
+        debug_assert!(to.addr().is_multiple_of(size_of::<Self>()));
+        // SAFETY: the caller vouches for the 32 bytes, their alignment and the fence.
+        unsafe {
+            asm!(
+                "vmovntdq [{to}], {value}",
+                value = in(ymm_reg) self.0, to = in(reg) to,
+                options(nostack, preserves_flags),
+            );
+        }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn fence() {
+        _mm_sfence();
     }
 
     #[inline(always)]

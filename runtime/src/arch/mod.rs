@@ -1,18 +1,29 @@
 //! Which instruction set this CPU has, and the few instructions that kernels are written over.
+//!
+//! `native` is one of three files with the same items. Miri runs no `asm!`, so it gets no vectors.
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-mod avx2;
 mod hint;
 mod isa;
-#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-mod neon;
+#[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2", not(miri)), path = "avx2.rs")]
+#[cfg_attr(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little", not(miri)),
+    path = "neon.rs"
+)]
+#[cfg_attr(
+    any(
+        miri,
+        not(any(
+            all(target_arch = "x86_64", target_feature = "sse2"),
+            all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+        ))
+    ),
+    path = "no_vectors.rs"
+)]
+mod native;
 mod vector;
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use avx2::Avx2;
 pub(crate) use hint::{CACHE_LINE, opaque, prefetch};
-pub(crate) use isa::Isa;
 pub use isa::use_portable_kernels;
-#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-pub(crate) use neon::Neon;
+pub(crate) use isa::{Isa, SMALL_CODE, cache_size};
+pub(crate) use native::Register;
 pub(crate) use vector::{LANE, Vector};

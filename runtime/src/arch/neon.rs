@@ -5,14 +5,27 @@ use core::arch::asm;
 
 use super::vector::{LANE, Vector};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Neon(uint8x16_t);
+#[cfg(any(feature = "alloc", test))]
+pub(super) const NAME: &str = "NEON";
 
-impl Vector for Neon {
+/// This file is built only for targets that always have NEON.
+#[inline(always)]
+pub(super) fn detected() -> bool {
+    true
+}
+
+pub(super) fn last_level_cache() -> Option<usize> {
+    None
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Register(uint8x16_t);
+
+impl Vector for Register {
     const LANES: usize = 1;
 
     #[inline(always)]
-    unsafe fn load_lanes(from: *const u8, _apart: isize) -> Self {
+    unsafe fn load(from: *const u8) -> Self {
         let value;
         // SAFETY: the caller vouches for the 16 bytes.
         unsafe {
@@ -23,18 +36,6 @@ impl Vector for Neon {
             );
         }
         Self(value)
-    }
-
-    #[inline(always)]
-    unsafe fn load_groups<const N: usize, const DOWN: bool>(from: *const u8) -> [Self; N] {
-        // SAFETY: the caller vouches for the one group.
-        core::array::from_fn(|lane| unsafe { Self::load_lanes(from.add(lane * LANE), 0) })
-    }
-
-    #[inline(always)]
-    unsafe fn store_lanes(self, to: *mut u8, _apart: isize) {
-        // SAFETY: the one lane is the whole register, which the caller vouches for.
-        unsafe { self.store(to) }
     }
 
     #[inline(always)]

@@ -3,25 +3,48 @@
 /// The bytes in a lane. Shuffles stay within one.
 pub(crate) const LANE: usize = 16;
 
-/// A register of one or more lanes.
+/// A register of one or more lanes. The provided methods are for one.
 ///
 /// Every load and store is `asm!`. So a load may span padding, pointers and bytes that another
 /// thread is writing, and the compiler assumes nothing about what a store leaves behind.
 ///
 /// # Safety
-/// Each function needs the CPU to have the back end. A load needs all of its bytes inside one
+/// Each function needs a vector [`Isa`](super::Isa). A load needs all of its bytes inside one
 /// live allocation, and a store needs all of its bytes to be writable.
 pub(crate) trait Vector: Copy {
     const LANES: usize;
+    /// Whether [`stream`](Self::stream) goes past the cache.
+    const STREAMS: bool = false;
 
+    unsafe fn load(from: *const u8) -> Self;
     /// Loads each lane from `apart` bytes after the one before.
-    unsafe fn load_lanes(from: *const u8, apart: isize) -> Self;
-    /// Loads `LANES` groups of `N` lanes that lie back to back. Register `k` gets lane `k` of each.
-    /// With `DOWN`, the groups come in order of falling address, and `from` is still the first.
-    unsafe fn load_groups<const N: usize, const DOWN: bool>(from: *const u8) -> [Self; N];
+    #[inline(always)]
+    unsafe fn load_lanes(from: *const u8, _apart: isize) -> Self {
+        // SAFETY: the one lane is the whole register.
+        unsafe { Self::load(from) }
+    }
+    /// Takes `LANES` groups of `N` lanes that lie back to back, and gives register `k` lane `k` of
+    /// each. With `DOWN`, the last group comes first.
+    #[inline(always)]
+    unsafe fn regroup<const N: usize, const DOWN: bool>(loaded: [Self; N]) -> [Self; N] {
+        loaded
+    }
     /// Stores the lanes in order, each `apart` bytes after the one before.
-    unsafe fn store_lanes(self, to: *mut u8, apart: isize);
+    #[inline(always)]
+    unsafe fn store_lanes(self, to: *mut u8, _apart: isize) {
+        // SAFETY: the one lane is the whole register.
+        unsafe { self.store(to) }
+    }
     unsafe fn store(self, to: *mut u8);
+    /// A non-temporal store, to a multiple of the register's size. Nothing may touch those bytes
+    /// again before [`fence`](Self::fence).
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut u8) {
+        // SAFETY: `store` asks for less.
+        unsafe { self.store(to) }
+    }
+    #[inline(always)]
+    unsafe fn fence() {}
     /// Eight bytes, the first lowest.
     unsafe fn load_word(from: *const u8) -> u64;
 
@@ -30,6 +53,18 @@ pub(crate) trait Vector: Copy {
     /// Byte `i` of each lane becomes its byte `table[i]`, or 0 where that is `0x80`.
     unsafe fn shuffle(self, table: Self) -> Self;
     unsafe fn or(self, other: Self) -> Self;
+    /// The bytes that `tables` pick from `registers`, each by its own [`shuffle`](Self::shuffle).
+    #[inline(always)]
+    unsafe fn select<const N: usize>(registers: [Self; N], tables: &[Self; N]) -> Self {
+        // SAFETY: these need only the instruction set, as this does.
+        unsafe {
+            let mut picked = registers[0].shuffle(tables[0]);
+            for index in 1..N {
+                picked = picked.or(registers[index].shuffle(tables[index]));
+            }
+            picked
+        }
+    }
     /// Interleaves the `WIDTH`-byte items of two registers: the low halves of each lane, and the
     /// high halves.
     unsafe fn zip<const WIDTH: usize>(self, other: Self) -> (Self, Self);

@@ -2,9 +2,7 @@
 
 use core::ops::Range;
 
-use super::far::STRETCHES;
-use crate::arch::opaque;
-use crate::arch::{CACHE_LINE, prefetch};
+use crate::arch::{CACHE_LINE, opaque, prefetch};
 
 /// A list this long reaches past the nearest caches.
 const LONG: usize = 1 << 16;
@@ -13,10 +11,11 @@ const NARROW: usize = 8;
 /// How many entries ahead a wide element is asked for, and every fourth narrow one.
 const WIDE_AHEAD: usize = 32;
 const NARROW_AHEAD: usize = 64;
-/// Narrow elements are read along several stretches of the list, this many from each in turn.
-const TURN: usize = 16;
-/// Stretches are this much short of an equal share, which may be a power of two.
-const SPARE_TURNS: usize = 5;
+/// Narrow elements are read along this many parts of the list, a chunk from each in turn.
+const PARTS: usize = 3;
+const CHUNK: usize = 16;
+/// Parts are this much short of an equal share, which may be a power of two.
+const SPARE_CHUNKS: usize = 5;
 
 /// Calls `each` once with the number of every entry and its element of the array at `first`. If it
 /// `WRITES` to them, the calls are in order. Any other use of the addresses is a prefetch.
@@ -45,18 +44,18 @@ fn in_batches<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER: bool>(
     entries: &[I],
     each: impl Fn(usize, *mut T),
 ) {
-    const { assert!(TURN.is_multiple_of(BATCH) && SPARE_TURNS >= 1) };
+    const { assert!(CHUNK.is_multiple_of(BATCH) && SPARE_CHUNKS >= 1) };
     const { assert!(LONG >= WIDE_AHEAD && LONG >= NARROW_AHEAD) };
     let element = |entry: I| first.wrapping_offset(entry.into() as isize);
     let read = |at: usize| {
         debug_assert!(at + BATCH <= entries.len());
         // SAFETY: `steps` gives only whole batches, of ranges that leave room for what is added:
-        // a look ahead, or the earlier stretches, since a spare turn makes up for `turns | 1`.
+        // a look ahead, or the earlier parts, since a spare chunk makes up for `chunks | 1`.
         unsafe { entries.as_ptr().add(at).cast::<[I; BATCH]>().read() }
     };
     let batch = |at: usize| {
-        for (turn, entry) in read(at).into_iter().enumerate() {
-            each(at + turn, element(entry));
+        for (index, entry) in read(at).into_iter().enumerate() {
+            each(at + index, element(entry));
         }
     };
     let (len, mut done) = (entries.len(), 0);
@@ -79,15 +78,15 @@ fn in_batches<T, I: Copy + Into<i64>, const BATCH: usize, const IN_ORDER: bool>(
                 batch(at);
             });
         }
-    } else if let Some(turns) = (len / STRETCHES / TURN).checked_sub(SPARE_TURNS) {
-        // An odd number of turns, so that the stretches do not fight over cache sets.
-        let share = (turns | 1) * TURN;
-        steps::<TURN>(0..share, |at| {
-            for stretch in 0..STRETCHES {
-                (0..TURN / BATCH).for_each(|part| batch(stretch * share + at + part * BATCH));
+    } else if let Some(chunks) = (len / PARTS / CHUNK).checked_sub(SPARE_CHUNKS) {
+        // An odd number of chunks, so that the parts do not fight over cache sets.
+        let share = (chunks | 1) * CHUNK;
+        steps::<CHUNK>(0..share, |at| {
+            for part in 0..PARTS {
+                (0..CHUNK / BATCH).for_each(|index| batch(part * share + at + index * BATCH));
             }
         });
-        done = STRETCHES * share;
+        done = PARTS * share;
     }
     done = steps::<BATCH>(done..len, batch);
     steps::<1>(done..len, |at| each(at, element(entries[at])));

@@ -2,106 +2,142 @@
 //!
 //! These are untyped copies of exactly the run's bytes, so padding and pointers may be in it.
 
-use core::ptr::copy_nonoverlapping;
+use super::plane::Pointers;
+use crate::arch::{CACHE_LINE, Register, SMALL_CODE, Vector, prefetch};
 
 /// From this length on, the C library's copy repays its call.
-const LONG: usize = 16 << 10;
+const MEMCPY: usize = 16 << 10;
 
 /// A way to copy runs of some range of lengths.
 pub(super) trait Moves {
     /// # Safety
     /// `len` is in this type's range, and the two runs are valid as for `copy_nonoverlapping`.
-    unsafe fn copy(dst: *mut u8, src: *const u8, len: usize);
+    unsafe fn copy(at: Pointers, len: usize);
 
-    /// Must follow the last copy.
+    /// # Safety
+    /// It follows the last copy, which it must.
     #[inline(always)]
-    fn finish() {}
+    unsafe fn finish() {}
 }
 
-/// Runs of `WIDTH` bytes.
-pub(super) struct One<const WIDTH: usize>;
-/// Runs of `WIDTH..=2 * WIDTH` bytes: one move from each end.
-pub(super) struct Two<const WIDTH: usize>;
-/// Runs of more than 64 bytes.
-pub(super) struct Many;
-
-impl<const WIDTH: usize> Moves for One<WIDTH> {
-    #[inline(always)]
-    unsafe fn copy(dst: *mut u8, src: *const u8, _: usize) {
-        // SAFETY: the caller's runs are `WIDTH` long.
-        unsafe { copy_nonoverlapping(src, dst, WIDTH) }
-    }
-}
-
-impl<const WIDTH: usize> Moves for Two<WIDTH> {
-    #[inline(always)]
-    unsafe fn copy(dst: *mut u8, src: *const u8, len: usize) {
-        // SAFETY: the caller's runs are at least `WIDTH` long, so both moves lie inside them.
-        unsafe {
-            copy_nonoverlapping(src, dst, WIDTH);
-            copy_nonoverlapping(src.add(len - WIDTH), dst.add(len - WIDTH), WIDTH);
-        }
-    }
-}
-
-impl Moves for Many {
-    #[inline(always)]
-    unsafe fn copy(dst: *mut u8, src: *const u8, len: usize) {
-        // SAFETY: the caller's runs are longer than 64, and each move starts at or before
-        // `len` less its width.
-        unsafe {
-            if len >= LONG {
-                return copy_nonoverlapping(src, dst, len);
-            }
-            // After the first move the stores are aligned, and none of them splits a cache line.
-            copy_nonoverlapping(src, dst, 32);
-            let mut done = 32 - dst.addr() % 32;
-            while done + 64 < len {
-                copy_nonoverlapping(src.add(done), dst.add(done), 64);
-                done += 64;
-            }
-            if done + 32 < len {
-                copy_nonoverlapping(src.add(done), dst.add(done), 32);
-            }
-            copy_nonoverlapping(src.add(len - 32), dst.add(len - 32), 32);
-        }
-    }
-}
-
-/// Copies a run of any length. A constant length leaves only its own moves.
-///
 /// # Safety
 /// As for `copy_nonoverlapping`.
 #[inline(always)]
-pub(super) unsafe fn move_bytes(dst: *mut u8, src: *const u8, len: usize) {
-    /// # Safety
-    /// As for [`Two`].
+pub(super) unsafe fn memcpy(at: Pointers, len: usize) {
+    // SAFETY: the contract is the same.
+    unsafe { at.dst.copy_from_nonoverlapping(at.src, len) }
+}
+
+/// Runs of `HEAD..=HEAD + TAIL` bytes: one move at the start and one at the end, which may overlap.
+pub(super) struct Ends<const HEAD: usize, const TAIL: usize>;
+
+impl<const HEAD: usize, const TAIL: usize> Moves for Ends<HEAD, TAIL> {
     #[inline(always)]
-    unsafe fn ends<const WIDTH: usize>(dst: *mut u8, src: *const u8, len: usize) {
-        // SAFETY: the caller's runs are at least `WIDTH` long.
+    unsafe fn copy(at: Pointers, len: usize) {
+        debug_assert!(TAIL <= HEAD && (HEAD..=HEAD + TAIL).contains(&len));
+        // SAFETY: the runs are no shorter than either move, so both lie inside them.
         unsafe {
-            One::<WIDTH>::copy(dst, src, WIDTH);
-            if len != WIDTH {
-                One::<WIDTH>::copy(dst.add(len - WIDTH), src.add(len - WIDTH), WIDTH);
+            memcpy(at, HEAD);
+            memcpy(at.skip(len - TAIL), TAIL);
+        }
+    }
+}
+
+/// Runs of more than 64 bytes.
+pub(super) struct Long;
+
+impl Moves for Long {
+    #[inline(always)]
+    unsafe fn copy(at: Pointers, len: usize) {
+        debug_assert!(len > 64);
+        // SAFETY: each move starts at or before `len` less its width.
+        unsafe {
+            if len >= MEMCPY {
+                return memcpy(at, len);
+            }
+            // After the first move the stores are aligned, and none of them splits a cache line.
+            memcpy(at, 32);
+            let mut done = 32 - at.dst.addr() % 32;
+            while done + 64 < len {
+                memcpy(at.skip(done), 64);
+                done += 64;
+            }
+            if done + 32 < len {
+                memcpy(at.skip(done), 32);
+            }
+            memcpy(at.skip(len - 32), 32);
+        }
+    }
+}
+
+/// Runs of any length. A constant length leaves only its own moves.
+pub(super) struct Any;
+
+impl Moves for Any {
+    #[inline(always)]
+    unsafe fn copy(at: Pointers, len: usize) {
+        macro_rules! ends {
+            ($width:literal) => {{
+                memcpy(at, $width);
+                if len != $width {
+                    memcpy(at.skip(len - $width), $width);
+                }
+            }};
+        }
+        // SAFETY: each arm has tested that `len` is from one to two of its moves, or long.
+        unsafe {
+            if SMALL_CODE {
+                memcpy(at, len);
+            } else if len >= 16 {
+                match len {
+                    ..32 => ends!(16),
+                    32..=64 => ends!(32),
+                    _ => Long::copy(at, len),
+                }
+            } else if len >= 8 {
+                ends!(8);
+            } else if len >= 4 {
+                ends!(4);
+            } else if len >= 2 {
+                ends!(2);
+            } else if len == 1 {
+                memcpy(at, 1);
             }
         }
     }
-    // SAFETY: each arm has tested that `len` is in the range of its moves.
-    unsafe {
-        if len >= 16 {
-            match len {
-                ..32 => ends::<16>(dst, src, len),
-                32..=64 => ends::<32>(dst, src, len),
-                _ => Many::copy(dst, src, len),
-            }
-        } else if len >= 8 {
-            ends::<8>(dst, src, len);
-        } else if len >= 4 {
-            ends::<4>(dst, src, len);
-        } else if len >= 2 {
-            ends::<2>(dst, src, len);
-        } else if len == 1 {
-            One::<1>::copy(dst, src, 1);
+}
+
+/// Runs of any length, whose whole lines go past the cache. It needs a vector `Isa`.
+pub(super) struct Streamed;
+
+/// From this length on, a run that will leave the cache anyway is better [`Streamed`].
+pub(super) const STREAMED_RUN: usize = 1024;
+
+impl Moves for Streamed {
+    #[inline(always)]
+    unsafe fn copy(at: Pointers, len: usize) {
+        let head = (at.dst.addr().wrapping_neg() % CACHE_LINE).min(len);
+        let tail = len - (len - head) % CACHE_LINE;
+        // The ends are stored last, so that no streamed line waits for theirs to be read.
+        for end in [(head > 0).then_some(0), (tail < len).then_some(tail)].into_iter().flatten() {
+            prefetch(at.skip(end).dst);
         }
+        // SAFETY: the head, the aligned lines and the tail divide the run, and `finish` fences.
+        unsafe {
+            for line in (head..tail).step_by(CACHE_LINE) {
+                for part in (0..CACHE_LINE).step_by(size_of::<Register>()) {
+                    let at = at.skip(line + part);
+                    Register::load(at.src).stream(at.dst);
+                }
+            }
+            Any::copy(at, head);
+            Any::copy(at.skip(tail), len - tail);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn finish() {
+        // SAFETY: whoever made the copies had a vector `Isa`.
+        unsafe { Register::fence() }
     }
 }

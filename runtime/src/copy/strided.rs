@@ -2,142 +2,112 @@
 
 use core::marker::PhantomData;
 
-use super::moves::One;
-use super::{Algorithm, At, Kernel, Moves, Plane, Step, Turns, rolled};
+use super::kernel::{Algorithm, Kernel};
+use super::moves::{Moves, STREAMED_RUN, memcpy};
+use super::plane::{Axis, Direction, Plane, Pointers, Unrolled, rolled};
+use crate::arch::{CACHE_LINE, prefetch};
 use crate::plan::Leaf;
 
-/// `for row { for col { copy the run } }`
-pub(super) struct Strided<M>(PhantomData<M>);
+/// `for row { for col { copy the run } }`, with `UNROLL` runs to a step of the inner loop.
+pub(super) struct Strided<M, const UNROLL: usize>(PhantomData<M>);
 
-impl<M: Moves> Algorithm for Strided<M> {
+impl<M: Moves, const UNROLL: usize> Algorithm for Strided<M, UNROLL> {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, at: At, &Plane { rows, cols }: &Plane) {
-        let len = kernel.len;
-        for row in 0..rows.count {
-            // SAFETY: `at` is a leaf of the plane, and `choose` matched `M` to its length.
-            rolled(
-                at.after(rows, row),
-                cols,
-                cols.count,
-                #[inline(always)]
-                |at| unsafe { M::copy(at.dst, at.src, len) },
-            );
-        }
-        M::finish();
-    }
-}
-
-/// Which side of an [`Unrolled`] row has no gaps.
-pub(super) const NEITHER: u8 = 0;
-pub(super) const DST: u8 = 1;
-pub(super) const SRC: u8 = 2;
-
-/// The same, `N` runs at a time, for runs so short that the loop around them matters. The offsets
-/// of a `DENSE` side are constants, which leaves the registers to unroll twice as far.
-///
-/// `TWICE` doubles the loop again, for data that is not cached: more runs of a short row then have
-/// an instruction to themselves, whose stride from row to row the hardware learns and fetches by.
-pub(super) struct Unrolled<const LEN: usize, const N: usize, const DENSE: u8, const TWICE: bool>;
-
-impl<const LEN: usize, const N: usize, const DENSE: u8, const TWICE: bool> Algorithm
-    for Unrolled<LEN, N, DENSE, TWICE>
-{
-    #[inline(always)]
-    unsafe fn run(_: &Kernel<'_>, mut row: At, &Plane { rows, cols }: &Plane) {
-        let mut turns = Turns::<N>::of(cols);
-        for (turn, (dst, src)) in turns.offsets.iter_mut().enumerate() {
-            match DENSE {
-                DST => *dst = (turn * LEN) as isize,
-                SRC => *src = (turn * LEN) as isize,
-                _ => {}
+    unsafe fn run(kernel: &Kernel<'_>, mut at: Pointers, plane: &Plane) {
+        let (len, rows, cols) = (kernel.len, plane.rows, Unrolled::<UNROLL>::of(plane.cols));
+        // SAFETY: `at` visits only leaves of the plane, and `choose` matched `M` to their length.
+        unsafe {
+            for _ in 0..rows.len {
+                cols.for_each(
+                    at,
+                    #[inline(always)]
+                    |at| M::copy(at, len),
+                );
+                rows.advance(&mut at, 1);
             }
-        }
-        // SAFETY: `at` only visits leaves of the plane, and `choose` matched `LEN` and `DENSE`.
-        let copy = |at: At| unsafe { One::<LEN>::copy(at.dst, at.src, LEN) };
-        let times = if TWICE { 2 } else { 1 };
-        let step = Step {
-            count: cols.count / (N * times as usize),
-            dst: turns.all.dst.wrapping_mul(times),
-            src: turns.all.src.wrapping_mul(times),
-        };
-        for _ in 0..rows.count {
-            rolled(
-                row,
-                step,
-                step.count,
-                #[inline(always)]
-                |at| {
-                    let at = turns.each(at, copy);
-                    if TWICE {
-                        turns.each(at, copy);
-                    }
-                },
-            );
-            let mut at = row.after(step, step.count);
-            if TWICE && cols.count & N != 0 {
-                at = turns.each(at, copy);
-            }
-            rolled(at, cols, cols.count % N, copy);
-            row = row.after(rows, 1);
+            M::finish();
         }
     }
 }
 
-/// The same for rows of at most [`NARROW`] runs, where an inner loop would cost more than its moves.
-pub(super) struct Narrow<const LEN: usize>;
+/// The same for two to [`NARROW`] channels, where a loop over them would cost more than its moves.
+pub(super) struct Narrow<M>(PhantomData<M>);
 
 pub(super) const NARROW: usize = 4;
 
-impl<const LEN: usize> Algorithm for Narrow<LEN> {
+impl<M: Moves> Algorithm for Narrow<M> {
     #[inline(always)]
-    unsafe fn run(_: &Kernel<'_>, at: At, plane: &Plane) {
-        // SAFETY: `choose` picks this for rows of at most four leaves, so each arm has the count.
-        unsafe {
-            match plane.cols.count {
-                2 => Self::rows::<2>(at, plane),
-                3 => Self::rows::<3>(at, plane),
-                4 => Self::rows::<4>(at, plane),
-                _ => Self::rows::<1>(at, plane),
-            }
-        }
-    }
-}
-
-impl<const LEN: usize> Narrow<LEN> {
-    /// # Safety
-    /// As for [`Algorithm::run`], and `COLS` is `plane.cols.count`.
-    #[inline(always)]
-    unsafe fn rows<const COLS: usize>(at: At, &Plane { rows, cols }: &Plane) {
-        let cols = Turns::<COLS>::of(cols);
-        // SAFETY: these are leaves of the plane, and `choose` matched `LEN` to their length.
-        let copy = |at: At| unsafe { One::<LEN>::copy(at.dst, at.src, LEN) };
-        rolled(
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, plane: &Plane) {
+        let (len, channels) = (kernel.len, kernel.channels);
+        let offsets = Unrolled::<NARROW>::of(channels).offsets;
+        debug_assert!((2..=NARROW).contains(&channels.len));
+        plane.for_each(
             at,
-            rows,
-            rows.count,
             #[inline(always)]
-            |row| _ = cols.each(row, copy),
+            |at| {
+                for &offset in offsets.iter().take(channels.len.max(2)) {
+                    // SAFETY: this is a channel of an item, and `choose` matched `M` to its length.
+                    unsafe { M::copy(at.offset(offset), len) };
+                }
+            },
         );
     }
 }
 
-/// Hands each row of records to the code that the derive wrote for their fields.
-pub(super) struct Fields<const PACK: bool>;
+/// Copies long runs several at a time, by unroll-and-jam. The hardware must find each run anew
+/// before it fetches ahead, and this way it finds some while the others flow.
+pub(super) struct Jammed;
 
-impl<const PACK: bool> Algorithm for Fields<PACK> {
+impl Jammed {
+    const RUNS: usize = 4;
+    /// The bytes of one run that are moved before the next.
+    const CHUNK: usize = 2 * CACHE_LINE;
+
+    /// Whether runs of `len` bytes along `cols`, `bytes` in all, lie on pages of their own and
+    /// outgrow the near caches.
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, at: At, &Plane { rows, cols }: &Plane) {
-        let Leaf::Record(record) = kernel.leaf else { unreachable!("chosen for records") };
-        for row in 0..rows.count {
-            let At { dst, src } = at.after(rows, row);
-            // SAFETY: a row of the plane is `cols.count` records, and their packed side is dense.
-            unsafe {
-                if PACK {
-                    (record.pack)(src.cast_mut(), cols.src, cols.count, dst);
-                } else {
-                    (record.unpack)(dst, cols.dst, cols.count, src.cast_mut());
-                }
+    pub(super) fn suits(len: usize, cols: Axis, bytes: usize) -> bool {
+        len >= STREAMED_RUN && bytes >= 256 << 10 && cols.strides.pitch() >= 16 << 10
+    }
+}
+
+impl Algorithm for Jammed {
+    #[inline(always)]
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, &Plane { rows, cols }: &Plane) {
+        debug_assert!(kernel.len >= Self::CHUNK);
+        let together = |runs: Axis, first: &mut Pointers| {
+            for done in (0..kernel.len).step_by(Self::CHUNK) {
+                // The last chunk is pulled back to fit.
+                rolled(first.skip(done.min(kernel.len - Self::CHUNK)), runs, |at| {
+                    if done < 4 * Self::CHUNK {
+                        // Meanwhile the next runs are started.
+                        let next = cols.after(at, Self::RUNS);
+                        prefetch(next.src);
+                        prefetch(next.skip(CACHE_LINE).src);
+                    }
+                    // SAFETY: `suits` found the runs longer than a chunk, and this one ends in its run.
+                    unsafe { memcpy(at, Self::CHUNK) };
+                });
             }
-        }
+        };
+        rolled(at, rows, |mut row| cols.tiles(Self::RUNS, &mut row, together));
+    }
+}
+
+/// Hands each row of records to the code that the derive wrote for their fields.
+pub(super) struct Fields;
+
+impl Algorithm for Fields {
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, &Plane { rows, cols }: &Plane) {
+        let Leaf::Record(record) = kernel.leaf else { unreachable!("chosen for records") };
+        let direction = kernel.direction;
+        let move_row = if direction == Direction::Pack { record.pack } else { record.unpack };
+        let (stride, packed_stride) = direction.order(cols.strides.dst, cols.strides.src);
+        debug_assert!(cols.len == 1 || packed_stride == kernel.len as isize);
+        rolled(at, rows, |row| {
+            let (data, packed) = direction.order(row.dst, row.src.cast_mut());
+            // SAFETY: a row of the plane is `cols.len` records, and their packed side is dense.
+            unsafe { move_row(data, stride, cols.len, packed) }
+        });
     }
 }

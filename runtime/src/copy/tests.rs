@@ -10,17 +10,19 @@ use std::{format, vec};
 use fastrand::Rng;
 use region::Protection;
 
-use super::choose::Purpose;
-use super::far::FAR;
-use super::order::arrange;
-use super::{At, Direction, Kernel, Step, walk};
+use super::blocked;
+use super::choose::{Job, for_lists};
+use super::kernel::Kernel;
+use super::plane::{Axis, Direction, Pointers, Step};
+use super::schedule::{self, choose_for_runs, normalise};
+use super::tiling::Tiling;
 use crate::arch::Isa;
 use crate::describe::Layout;
-use crate::nest::Axis;
+use crate::nest;
 use crate::plan::{self, Leaf};
 
 const SENTINEL: u8 = 0xee;
-const ROOM: usize = 4 << 20;
+const ROOM: usize = 16 << 20;
 
 /// `ROOM` bytes between two pages that cannot be touched.
 struct Fenced(region::Allocation);
@@ -48,7 +50,7 @@ struct Rig {
     sides: [Fenced; 2],
     rng: Rng,
     /// Whether to choose kernels as if the data were too large for the cache.
-    far: bool,
+    exceeds_cache: bool,
     /// The back end and name of each kernel that has run.
     ran: BTreeSet<(&'static str, &'static str)>,
 }
@@ -57,27 +59,69 @@ fn back_ends() -> impl Iterator<Item = Isa> {
     [Isa::PORTABLE].into_iter().chain(Isa::vector())
 }
 
+fn each(len: usize, stride: isize) -> nest::Axis<isize> {
+    nest::Axis { len, strides: stride }
+}
+
+fn axis(len: usize, dst: isize, src: isize) -> Axis {
+    Axis { len, strides: Step { dst, src } }
+}
+
+/// Does what `walk` would for `job`, and names the kernel and the order that it went in.
+///
+/// # Safety
+/// As for [`Kernel::run`], for `leaf` at every position of `axes`.
+unsafe fn run(
+    job: Job,
+    leaf: Leaf<'_>,
+    direction: Direction,
+    mut axes: &mut [Axis],
+    mut at: Pointers,
+) -> [&'static str; 2] {
+    let mut kernel = Kernel::new(leaf, direction);
+    // SAFETY: the axes are only reordered and joined.
+    unsafe {
+        if let Leaf::Run(_) = leaf {
+            axes = normalise(&mut kernel.len, axes, &mut at);
+            if blocked::suits(job, kernel.len, axes) {
+                blocked::copy(job, kernel.len, axes, at);
+                return ["blocked"; 2];
+            }
+            choose_for_runs(job, &mut kernel, axes);
+        } else {
+            for_lists(job, &mut kernel, axes);
+        }
+        match schedule::run(job, &kernel, axes, at) {
+            Tiling::Whole => [kernel.name, "whole"],
+            Tiling::Tiled(..) => [kernel.name, "tiled"],
+            Tiling::MultiStrided(..) => [kernel.name, "multi-strided"],
+        }
+    }
+}
+
 impl Rig {
     fn new(seed: u64) -> Self {
         Self {
             sides: [Fenced::new(), Fenced::new()],
             rng: Rng::with_seed(seed),
-            far: false,
+            exceeds_cache: false,
             ran: BTreeSet::new(),
         }
     }
 
     /// Checks `steps` around `leaf` on every back end.
-    fn check(&mut self, leaf: Leaf<'_>, direction: Direction, steps: &[Step]) {
-        let steps: Vec<_> = steps.iter().copied().filter(|step| step.count > 1).collect();
+    fn check(&mut self, leaf: Leaf<'_>, direction: Direction, steps: &[Axis]) {
+        let steps: Vec<_> = steps.iter().copied().filter(|step| step.len > 1).collect();
         // The model: the (destination, source) offset of each byte.
         let place = |byte: usize| direction.order(leaf.run_at(byte).offset, byte as isize);
         let mut bytes: Vec<_> = (0..leaf.size()).map(place).collect();
         for step in &steps {
-            let turn = |turn: isize| {
-                bytes.iter().map(move |(dst, src)| (dst + turn * step.dst, src + turn * step.src))
+            let index = |index: isize| {
+                bytes.iter().map(move |(dst, src)| {
+                    (dst + index * step.strides.dst, src + index * step.strides.src)
+                })
             };
-            bytes = (0..step.count as isize).flat_map(turn).collect();
+            bytes = (0..step.len as isize).flat_map(index).collect();
         }
         let span = |side: fn(&(isize, isize)) -> isize| {
             let low = bytes.iter().map(side).min().unwrap();
@@ -96,39 +140,33 @@ impl Rig {
             for &(to, from) in &bytes {
                 expected[(dst_origin + to) as usize] = src[(src_origin + from) as usize];
             }
-            let mut at =
-                At { dst: dst.as_mut_ptr(), src: src.as_ptr() }.offset(dst_origin, src_origin);
-            let (mut order, mut leaf) = (arrayvec::ArrayVec::new(), leaf);
-            steps.iter().for_each(|&step| order.push(step));
-            let purpose = [Purpose::Whole, Purpose::Copy][self.rng.usize(..3) / 2];
-            let (mut job, outer) = arrange(&mut leaf, purpose, &mut order, &mut at);
-            job.leaves = if self.far { FAR } else { job.leaves };
-            let mut kernel = Kernel::new(leaf, direction);
-            isa.choose(&job, &mut kernel);
-            let name = kernel.name;
-            if kernel.tile != (0, 0) {
-                self.ran.insert((isa.name(), "tiles"));
-            }
+            let at = Pointers { dst: dst.as_mut_ptr(), src: src.as_ptr() };
+            let at = at.offset(Step { dst: dst_origin, src: src_origin });
+            let size = if self.exceeds_cache { 1 << 30 } else { bytes.len() };
+            let job = Job { isa, bytes: size, exceeds_cache: self.exceeds_cache };
             // SAFETY: the model's indexing found each byte inside its buffer, and the callers'
             // destinations hold no byte twice.
-            unsafe { walk::planes(&kernel, job.plane, outer, at) };
+            let [name, order] = unsafe { run(job, leaf, direction, &mut steps.clone(), at) };
             let case = format!(
                 "{name} ({}) to {direction:?} {} bytes in {steps:?}",
                 isa.name(),
                 leaf.size()
             );
             assert!(*dst == *expected, "{case}");
-            self.ran.insert((isa.name(), name));
+            self.ran.extend([(isa.name(), name), (isa.name(), order)]);
         }
     }
 
     /// Checks packing and unpacking `loops` around `leaf`.
-    fn both_ways(&mut self, leaf: Leaf<'_>, loops: &[Axis<isize>]) {
+    fn both_ways(&mut self, leaf: Leaf<'_>, loops: &[nest::Axis<isize>]) {
         for direction in [Direction::Pack, Direction::Unpack] {
             let mut size = leaf.size();
-            let step = |each: &Axis<isize>| {
+            let step = |each: &nest::Axis<isize>| {
                 size *= each.len;
-                Step::packing(direction, *each, size / each.len)
+                Axis {
+                    len: each.len,
+                    strides: Step::packing(direction, each.strides, size / each.len),
+                }
             };
             let steps: Vec<_> = loops.iter().map(step).collect();
             self.check(leaf, direction, &steps);
@@ -169,18 +207,15 @@ impl Rig {
 #[test]
 fn one_loop_of_any_width_and_stride_matches_the_model() {
     let mut rig = Rig::new(1);
-    for len in (1..=33).chain([47, 64, 65, 96, 129, 300, 2047, 2100]) {
+    for len in (1..=65).chain([96, 129, 300, 2047, 2100]) {
         for gap in [0, 1, 2, 3, len, 2 * len, 3 * len, 7, 13, 16, 61] {
             for sign in [1, -1] {
                 let count = rig.rng.usize(2..if len < 34 { 140 } else { 7 });
-                rig.both_ways(
-                    Leaf::Run(len),
-                    &[Axis { len: count, strides: sign * (len + gap) as isize }],
-                );
+                rig.both_ways(Leaf::Run(len), &[each(count, sign * (len + gap) as isize)]);
             }
         }
     }
-    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "spread"]);
+    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "expand"]);
 }
 
 #[test]
@@ -190,11 +225,11 @@ fn rows_of_every_length_end_cleanly() {
         [(1, 2), (1, 3), (1, -1), (2, 4), (2, -6), (3, 4), (3, -3), (4, 8), (5, 9), (12, 70)]
     {
         for count in 1..70 {
-            let rows = Axis { len: 1 + 48 / count, strides: 71 * 70 };
-            rig.both_ways(Leaf::Run(len), &[Axis { len: count, strides: stride }, rows]);
+            let rows = each(1 + 48 / count, 71 * 70);
+            rig.both_ways(Leaf::Run(len), &[each(count, stride), rows]);
         }
     }
-    rig.covered(&["fixed-width moves"], &["shuffle", "spread"]);
+    rig.covered(&["fixed-width moves"], &["shuffle", "expand"]);
 }
 
 #[test]
@@ -202,9 +237,8 @@ fn sources_may_repeat_and_overlap() {
     let mut rig = Rig::new(3);
     for len in 1..=9 {
         for src in -(len as isize)..len as isize {
-            let cols = Step { count: rig.rng.usize(40..90), dst: len as isize, src };
-            let rows =
-                Step { count: 3, dst: (cols.count * len) as isize, src: rig.rng.isize(-2..3) };
+            let cols = axis(rig.rng.usize(40..90), len as isize, src);
+            let rows = axis(3, (cols.len * len) as isize, rig.rng.isize(-2..3));
             rig.check(Leaf::Run(len), Direction::Pack, &[cols, rows]);
         }
     }
@@ -222,10 +256,7 @@ fn transposes_of_odd_shapes_match_the_model() {
             let pitch = (height + rig.rng.usize(..3)) * len;
             let mut signed =
                 |stride: usize| if rig.rng.bool() { stride as isize } else { -(stride as isize) };
-            let loops = [
-                Axis { len: width, strides: signed(pitch) },
-                Axis { len: height, strides: signed(len) },
-            ];
+            let loops = [each(width, signed(pitch)), each(height, signed(len))];
             rig.both_ways(Leaf::Run(len), &loops);
         }
     }
@@ -242,21 +273,20 @@ fn copies_between_any_two_strided_arrays_match_the_model() {
         counts[long] = rig.rng.usize(1..70);
         let shuffled = rig.rng.bool();
         let (dst, src) = (rig.strides(len, &counts, shuffled), rig.strides(len, &counts, shuffled));
-        let step = |axis: usize| Step { count: counts[axis], dst: dst[axis], src: src[axis] };
+        let step = |place: usize| axis(counts[place], dst[place], src[place]);
         rig.check(
             Leaf::Run(len),
             Direction::Pack,
             &(0..counts.len()).map(step).collect::<Vec<_>>(),
         );
     }
-    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "spread"]);
+    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "expand"]);
 }
 
 #[test]
-fn far_drivers_match_the_model() {
-    let mut rig = Rig { far: true, ..Rig::new(8) };
-    let each = |count, stride| Axis { len: count, strides: stride };
-    let cases: [(usize, &[Axis<isize>]); 10] = [
+fn copies_past_the_cache_match_the_model() {
+    let mut rig = Rig { exceeds_cache: true, ..Rig::new(8) };
+    let cases: [(usize, &[nest::Axis<isize>]); 10] = [
         (1, &[each(40_001, 3)]),
         (3, &[each(1001, 4), each(15, -4100)]),
         (4, &[each(9001, -4)]),
@@ -280,16 +310,50 @@ fn far_drivers_match_the_model() {
         let leaf = node.dataloop().leaf;
         rig.both_ways(leaf, &[each(count, leaf.span().len() as isize)]);
     }
-    rig.covered(&["tiles"], &["shuffle", "spread", "transpose"]);
+    rig.covered(&["multi-strided"], &["shuffle", "expand"]);
     if cfg!(target_arch = "x86_64") {
-        rig.covered(&[], &["streamed runs", "streamed run list"]);
+        rig.covered(&[], &["blocked", "streamed runs", "streamed run list"]);
+    }
+}
+
+#[test]
+fn channels_interleave_and_split_as_in_the_model() {
+    let mut rig = Rig::new(10);
+    for (len, channels) in (1..=16).flat_map(|len| (2..=9).map(move |channels| (len, channels))) {
+        for sign in [1, 1, -1] {
+            let items = 64 / len + rig.rng.usize(25..70);
+            let (plane, item) = (items * len + rig.rng.usize(..3), channels * len);
+            let rows = each(rig.rng.usize(1..3), 20_000);
+            let planar = [each(channels, sign * plane as isize), each(items, len as isize), rows];
+            let interleaved =
+                [each(items, item as isize), each(channels, sign * len as isize), rows];
+            rig.both_ways(Leaf::Run(len), &planar);
+            rig.both_ways(Leaf::Run(len), &interleaved);
+        }
+    }
+    rig.covered(&["fixed-width moves"], &["interleave"]);
+}
+
+#[test]
+fn permutations_of_several_blocks_match_the_model() {
+    let mut rig = Rig { exceeds_cache: true, ..Rig::new(11) };
+    for rank in (2..=6).cycle().take(20) {
+        let len = [1, 3, 4, 4, 8, 40][rig.rng.usize(..6)];
+        let side = (100_000.0 / len as f64).powf(1.0 / rank as f64) as usize;
+        let counts: Vec<_> =
+            (0..rank).map(|_| rig.rng.usize(side * 2 / 3..=side * 3 / 2 + 1)).collect();
+        let strides = rig.strides(len, &counts, true);
+        let axes: Vec<_> = counts.iter().zip(strides).map(|(&len, by)| each(len, by)).collect();
+        rig.both_ways(Leaf::Run(len), &axes);
+    }
+    if cfg!(target_arch = "x86_64") {
+        rig.covered(&[], &["blocked"]);
     }
 }
 
 #[test]
 fn tiled_transposes_and_scattered_long_runs_match_the_model() {
     let mut rig = Rig::new(9);
-    let each = |count, stride| Axis { len: count, strides: stride };
     for (len, count, pitch) in [(1, 270, 4096), (4, 70, 2048), (12, 131, 1536), (3, 11_000, 3 * 7)]
     {
         rig.both_ways(
@@ -298,7 +362,7 @@ fn tiled_transposes_and_scattered_long_runs_match_the_model() {
         );
     }
     rig.both_ways(Leaf::Run(2051), &[each(131, -16_500)]);
-    rig.covered(&["tiles", "long runs abreast"], &["transpose"]);
+    rig.covered(&["tiled", "jammed runs"], &["transpose"]);
 }
 
 #[test]
@@ -323,9 +387,9 @@ fn tables_of_runs_match_the_model() {
         let leaf = node.dataloop().leaf;
         let counts = [rig.rng.usize(1..if end < 60 { 80 } else { 10 }), rig.rng.usize(1..3)];
         let strides = rig.strides(leaf.span().len(), &counts, false);
-        rig.both_ways(leaf, &[0, 1].map(|axis| Axis { len: counts[axis], strides: strides[axis] }));
+        rig.both_ways(leaf, &[0, 1].map(|axis| each(counts[axis], strides[axis])));
     }
-    rig.covered(&["few moves", "move table", "run list"], &["shuffle"]);
+    rig.covered(&["short table", "move table", "run list"], &["shuffle"]);
 }
 
 #[test]
@@ -336,7 +400,7 @@ fn records_match_the_model() {
         for count in [2, 7, 48, 49, 67] {
             for step in [1, 2, -1, -3] {
                 let stride = step * size_of::<T>() as isize;
-                rig.both_ways(leaf, &[Axis { len: count, strides: stride }]);
+                rig.both_ways(leaf, &[each(count, stride)]);
             }
         }
     }

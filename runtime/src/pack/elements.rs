@@ -10,6 +10,7 @@ use super::datatype::{Datatype, are_valid, move_row, packed_size};
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::{self, Direction};
 use crate::describe::Descriptor;
+use crate::nest::{Positions, for_each};
 use crate::plan::Element;
 use crate::view::{Section, SectionMut};
 
@@ -72,15 +73,13 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
                 move_records(direction, &T::__ELEMENT, first, &{ shape }, &{ strides }, packed)
             };
         } else if self.len > 0 {
-            let (count, stride) =
-                RANK.checked_sub(1).map_or((1, 0), |last| (shape[last], strides[last]));
-            copy::each_row(
-                &shape,
-                [&strides, &dense],
+            for_each(
+                &Positions::axes(shape, [strides, dense]),
+                [0; 2],
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                // SAFETY: the offsets are those of one row, in the data and in the packed bytes.
-                |row, at| unsafe {
-                    move_row::<T>(direction, first.offset(row), stride, count, packed.offset(at));
+                // SAFETY: the offsets are those of one element, in the data and in the packed bytes.
+                |[element, at]| unsafe {
+                    move_row::<T>(direction, first.offset(element), 0, 1, packed.offset(at));
                 },
             );
         }

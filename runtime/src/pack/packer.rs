@@ -60,13 +60,13 @@ impl<'a> Packer<'a> {
     /// at the end of the stream.
     #[inline]
     pub fn read(&mut self, piece: &mut [u8]) -> usize {
-        if self.try_window(piece) { piece.len() } else { self.read_by_seeking(piece) }
+        if self.try_cursor(piece) { piece.len() } else { self.read_by_seeking(piece) }
     }
 
     #[inline(always)]
-    fn try_window(&mut self, piece: &mut [u8]) -> bool {
+    fn try_cursor(&mut self, piece: &mut [u8]) -> bool {
         // SAFETY: `piece` is borrowed apart from the data, and a packer only packs.
-        unsafe { self.stream.try_window(Direction::Pack, piece.as_mut_ptr(), piece.len()) }
+        unsafe { self.stream.try_cursor(Direction::Pack, piece.as_mut_ptr(), piece.len()) }
     }
 
     fn read_by_seeking(&mut self, piece: &mut [u8]) -> usize {
@@ -75,8 +75,8 @@ impl<'a> Packer<'a> {
             piece[..len].chunks_mut(STAGE).for_each(|part| self.read_big_endian(part));
             return len;
         }
-        self.stream.open_window(len);
-        if !self.try_window(&mut piece[..len]) {
+        self.stream.open_cursor(len);
+        if !self.try_cursor(&mut piece[..len]) {
             self.stream.message.read(self.stream.position, &mut piece[..len]);
             self.stream.pass(len);
         }

@@ -5,7 +5,7 @@ use core::fmt;
 use super::coverage::Coverage;
 use super::data::Place;
 use super::message::Message;
-use crate::copy::{Direction, Window};
+use crate::copy::{Cursor, Direction};
 use crate::describe::Error;
 use crate::plan::Leaf;
 
@@ -13,7 +13,7 @@ use crate::plan::Leaf;
 pub(super) const STAGE: usize = 8192;
 
 /// A longer piece repays seeking, and gets the kernels meant for whole arrays.
-const WINDOWED: usize = 1 << 20;
+const LONG_PIECE: usize = 1 << 20;
 
 /// How far through a message a stream is.
 pub(super) struct Stream<'a> {
@@ -21,12 +21,12 @@ pub(super) struct Stream<'a> {
     /// The next byte to move.
     pub(super) position: usize,
     /// At `position`, or closed.
-    window: Window<'a>,
+    cursor: Cursor<'a>,
     coverage: Coverage,
     pub(super) big_endian: bool,
 }
 
-// SAFETY: the window's pointers reach only what the message's `Handle` does, which may be sent.
+// SAFETY: the cursor's pointers reach only what the message's `Handle` does, which may be sent.
 unsafe impl Send for Stream<'_> {}
 // SAFETY: as above, and a shared stream moves nothing.
 unsafe impl Sync for Stream<'_> {}
@@ -36,8 +36,8 @@ impl<'a> Stream<'a> {
     /// If the size of `message` has saturated.
     pub(super) fn new(message: Message<'a>) -> Self {
         message.check_size().unwrap_or_else(|error| error.panic());
-        let (window, coverage) = (Window::CLOSED, Coverage::default());
-        Self { message, position: 0, window, coverage, big_endian: false }
+        let (cursor, coverage) = (Cursor::CLOSED, Coverage::default());
+        Self { message, position: 0, cursor, coverage, big_endian: false }
     }
 
     /// Refuses a `#[datatype(bytes)]` field that is aligned, and so holds numbers wider than a byte.
@@ -56,7 +56,7 @@ impl<'a> Stream<'a> {
             });
         }
         self.big_endian = true;
-        self.window.close();
+        self.cursor.close();
         Ok(())
     }
 
@@ -65,44 +65,44 @@ impl<'a> Stream<'a> {
         self.message.size - self.position
     }
 
-    /// Moves the next `len` bytes if the window has them, and says whether it did.
+    /// Moves the next `len` bytes if the cursor has them, and says whether it did.
     ///
     /// # Safety
     /// `packed` has `len` bytes apart from the data, and `direction` is the same on every call. To
     /// unpack, the message is that of a `MessageMut`, whose `write` would allow the bytes.
     #[inline(always)]
-    pub(super) unsafe fn try_window(
+    pub(super) unsafe fn try_cursor(
         &mut self,
         direction: Direction,
         packed: *mut u8,
         len: usize,
     ) -> bool {
-        let inside = len.wrapping_sub(1) < self.window.left();
+        let inside = len.wrapping_sub(1) < self.cursor.left();
         if inside {
-            // SAFETY: the window is at the position and has `len` bytes left.
-            unsafe { self.window.advance(direction, packed, len) };
+            // SAFETY: the cursor is at the position and has `len` bytes left.
+            unsafe { self.cursor.advance(direction, packed, len) };
             self.position += len;
         }
         inside
     }
 
-    /// Opens the window for a piece of `len` bytes, if one can serve.
-    pub(super) fn open_window(&mut self, len: usize) {
-        if self.window.left() == 0 && len < WINDOWED {
+    /// Opens the cursor for a piece of `len` bytes, if one can serve.
+    pub(super) fn open_cursor(&mut self, len: usize) {
+        if self.cursor.left() == 0 && len < LONG_PIECE {
             self.message.at(self.position, |region, own| {
                 if let Place::Dataloop(base, dataloop) = region.place {
                     // SAFETY: `Source` promises that a region's leaves last as long as its handle.
                     let leaf = unsafe { core::mem::transmute::<Leaf<'_>, Leaf<'a>>(dataloop.leaf) };
-                    self.window.open(&dataloop, leaf, base, own);
+                    self.cursor.open(&dataloop, leaf, base, own);
                 }
             });
         }
     }
 
-    /// Steps over `len` bytes that were moved without the window.
+    /// Steps over `len` bytes that were moved without the cursor.
     pub(super) fn pass(&mut self, len: usize) {
         self.position += len;
-        self.window.close();
+        self.cursor.close();
     }
 
     /// `position`, if the stream can go there.
@@ -117,7 +117,7 @@ impl<'a> Stream<'a> {
         if position != self.position {
             self.coverage.seek(self.position - dropped, position);
             self.position = position;
-            self.window.close();
+            self.cursor.close();
         }
     }
 

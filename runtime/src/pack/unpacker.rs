@@ -33,7 +33,7 @@ use crate::describe::Error;
 /// ```
 pub struct Unpacker<'a> {
     message: MessageMut<'a>,
-    /// Its window is open only if bytes can be stored as they are: valid, and in native order.
+    /// Its cursor is open only if bytes can be stored as they are: valid, and in native order.
     pub(super) stream: Stream<'a>,
     is_checked: bool,
     /// The first bytes of a checked scalar, which the position has already passed.
@@ -86,13 +86,13 @@ impl<'a> Unpacker<'a> {
     /// its first byte.
     #[inline]
     pub fn write(&mut self, piece: &[u8]) -> Result<usize, Error> {
-        if self.try_window(piece) { Ok(piece.len()) } else { self.write_by_seeking(piece) }
+        if self.try_cursor(piece) { Ok(piece.len()) } else { self.write_by_seeking(piece) }
     }
 
     #[inline(always)]
-    fn try_window(&mut self, piece: &[u8]) -> bool {
-        // SAFETY: the stream's message is `self.message`, and with a window any bytes are valid.
-        unsafe { self.stream.try_window(Direction::Unpack, piece.as_ptr().cast_mut(), piece.len()) }
+    fn try_cursor(&mut self, piece: &[u8]) -> bool {
+        // SAFETY: the stream's message is `self.message`, and with a cursor any bytes are valid.
+        unsafe { self.stream.try_cursor(Direction::Unpack, piece.as_ptr().cast_mut(), piece.len()) }
     }
 
     fn write_by_seeking(&mut self, piece: &[u8]) -> Result<usize, Error> {
@@ -101,8 +101,8 @@ impl<'a> Unpacker<'a> {
             piece.chunks(STAGE).try_for_each(|part| self.write_scalars(part))?;
             return Ok(piece.len());
         }
-        self.stream.open_window(piece.len());
-        if !self.try_window(piece) {
+        self.stream.open_cursor(piece.len());
+        if !self.try_cursor(piece) {
             // SAFETY: no scalar needs a check.
             unsafe { self.store(self.stream.position, piece) };
             self.stream.pass(piece.len());

@@ -110,13 +110,11 @@ impl<'a> Leaf<'a> {
             Self::Record(record) => record.run_at(position),
             #[cfg(feature = "alloc")]
             Self::Table(table) => {
-                let segment = table.segments[Segment::find(&table.segments, position)];
-                let skip = position - segment.start;
-                Run { offset: segment.offset + skip as isize, len: segment.len - skip }
+                table.segments[Segment::find(&table.segments, position)].rest(position)
             }
             #[cfg(feature = "alloc")]
             Self::Parts(parts) => {
-                let part = &parts.from(position)[0];
+                let part = parts.holding(position);
                 part.node.dataloop().run_at(position - part.start)
             }
         }

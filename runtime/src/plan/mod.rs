@@ -18,7 +18,7 @@ mod table;
 
 #[cfg(feature = "mpi")]
 pub(crate) use dataloop::widen;
-pub(crate) use dataloop::{Dataloop, Leaf};
+pub(crate) use dataloop::{Axes, Dataloop, Leaf};
 pub(crate) use element::Element;
 pub(crate) use record::{Record, RecordLoop};
 pub(crate) use segment::Segment;

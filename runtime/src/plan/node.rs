@@ -77,8 +77,8 @@ impl Body {
 }
 
 impl Parts {
-    /// The part that holds packed byte `position`, and those after it.
-    pub(crate) fn from(&self, position: usize) -> &[Part] {
-        &self.parts[self.parts.partition_point(|part| part.start <= position) - 1..]
+    /// The part that holds packed byte `position`.
+    pub(crate) fn holding(&self, position: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.start <= position) - 1]
     }
 }

@@ -1,5 +1,7 @@
 //! The entries of a list of runs.
 
+use crate::describe::Run;
+
 /// One run of a leaf that has several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Segment {
@@ -14,6 +16,13 @@ impl Segment {
     #[inline]
     pub(crate) fn find(segments: &[Segment], position: usize) -> usize {
         segments.partition_point(|segment| segment.start <= position) - 1
+    }
+
+    /// From packed byte `position`, which it holds, to its end.
+    #[inline]
+    pub(crate) fn rest(self, position: usize) -> Run {
+        let skip = position - self.start;
+        Run { offset: self.offset + skip as isize, len: self.len - skip }
     }
 
     /// The offset of the byte after it.

@@ -4,10 +4,10 @@
 //! a struct's own code would. That needs the widths at compile time, so there is a loop for each
 //! way to have a few moves of each.
 
-use super::backend::{Backend, Portable};
-use super::irregular::table;
-use super::moves::One;
-use super::{Algorithm, At, Entry, Kernel, Moves, Plane, rolled};
+use super::kernel::{Algorithm, Entry, Kernel};
+use super::moves::memcpy;
+use super::plane::{Plane, Pointers, Step};
+use super::table::table;
 use crate::plan::Table;
 
 const MOST: usize = 5;
@@ -21,7 +21,7 @@ pub(super) fn entry(table: &Table) -> Option<Entry> {
     /// Turns each count into a constant in turn, from the values that are listed for it.
     macro_rules! pick {
         ($($known:literal)*;) => {
-            if const { matches!(0 $(+ $known)*, 2..=MOST) } { Some(Portable::entry::<Few<$($known),*>>()) } else { None }
+            if const { matches!(0 $(+ $known)*, 2..=MOST) } { Some(Short::<$($known),*>::run as Entry) } else { None }
         };
         ($($known:literal)*; $index:literal: [$($count:literal)*] $($rest:tt)*) => {
             pick!(@each [$($known)*] $index [$($rest)*] $($count)*)
@@ -38,54 +38,49 @@ pub(super) fn entry(table: &Table) -> Option<Entry> {
 }
 
 /// Has this many moves of 1, 2, 4, 8 and 16 bytes, which is the order of the table's.
-struct Few<const N1: usize, const N2: usize, const N4: usize, const N8: usize, const N16: usize>;
+struct Short<const N1: usize, const N2: usize, const N4: usize, const N8: usize, const N16: usize>;
 
 impl<const N1: usize, const N2: usize, const N4: usize, const N8: usize, const N16: usize> Algorithm
-    for Few<N1, N2, N4, N8, N16>
+    for Short<N1, N2, N4, N8, N16>
 {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, at: At, plane: &Plane) {
-        let offsets = offsets(kernel);
-        let copy = |at: At| {
-            let mut places = offsets.iter().map(|&(dst, src)| at.offset(dst, src));
-            // SAFETY: `entry` counted the moves of each width, which `Table::new` cut from inside
-            // the runs, and `at` is a leaf of the plane.
-            unsafe {
-                moves::<N1, 1>(&mut places);
-                moves::<N2, 2>(&mut places);
-                moves::<N4, 4>(&mut places);
-                moves::<N8, 8>(&mut places);
-                moves::<N16, 16>(&mut places);
-            }
-        };
-        rolled(
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, plane: &Plane) {
+        debug_assert_eq!(table(kernel).moves.len(), N1 + N2 + N4 + N8 + N16);
+        let (offsets, widths) = (offsets(kernel), const { widths([N1, N2, N4, N8, N16]) });
+        plane.for_each(
             at,
-            plane.rows,
-            plane.rows.count,
             #[inline(always)]
-            |row| rolled(row, plane.cols, plane.cols.count, copy),
+            |leaf| {
+                for index in 0..MOST {
+                    // SAFETY: `entry` counted the moves of each width, which `Table::new` cut from
+                    // inside the runs.
+                    unsafe { memcpy(leaf.offset(offsets[index]), widths[index]) };
+                }
+            },
         );
     }
 }
 
-/// The destination's and the source's offset for each move.
+/// The offsets of each move, and 0 past the last.
 #[inline(never)]
-fn offsets(kernel: &Kernel<'_>) -> [(isize, isize); MOST] {
-    let mut offsets = [(0, 0); MOST];
+fn offsets(kernel: &Kernel<'_>) -> [Step; MOST] {
+    let mut offsets = [Step::both(0); MOST];
     for (offset, each) in offsets.iter_mut().zip(&table(kernel).moves) {
-        *offset = kernel.direction.order(each.data as isize, each.packed as isize);
+        *offset = Step::packing(kernel.direction, each.data as isize, each.packed as usize);
     }
     offsets
 }
 
-/// # Safety
-/// The next `COUNT` places are moves of `WIDTH` bytes that may be made.
-#[inline(always)]
-unsafe fn moves<const COUNT: usize, const WIDTH: usize>(places: &mut impl Iterator<Item = At>) {
-    for _ in 0..COUNT {
-        if let Some(at) = places.next() {
-            // SAFETY: the caller's.
-            unsafe { One::<WIDTH>::copy(at.dst, at.src, WIDTH) };
+/// The width of each move, and 0 past the last, given how many there are of each power of two.
+const fn widths(mut counts: [usize; 5]) -> [usize; MOST] {
+    let (mut widths, mut index, mut class) = ([0; MOST], 0, 0);
+    while index < MOST && class < counts.len() {
+        if counts[class] == 0 {
+            class += 1;
+        } else {
+            counts[class] -= 1;
+            (widths[index], index) = (1 << class, index + 1);
         }
     }
+    widths
 }

@@ -32,7 +32,7 @@
 //! | Say which fields of a type are data | [`Datatype`](trait@Datatype) |
 //! | Describe bytes as MPI does | [`Layout`], then `Plan` |
 //! | Turn any of those into bytes and back | [`Pack`], [`Unpack`], [`chain`], [`transfer`] |
-//! | Do so in pieces, or big-endian | [`Packer`], [`Unpacker`] |
+//! | Do so big-endian, or in pieces | [`Pack::pack_big_endian`], [`Packer`], [`Unpacker`] |
 //!
 //! # Features
 //!

@@ -173,6 +173,9 @@ fn plain_data_moves_as_bytes_and_is_big_endian_only_if_unaligned() {
     assert!(chain_mut(&mut count, &mut nested).unpacker().try_big_endian().is_err());
     let plan = Layout::vector(2, 1, 2, Tagged::<Foreign>::LAYOUT).commit();
     assert!(plan.over(&[0_u8; 18], 0, 1).unwrap().packer().try_big_endian().is_err());
+    assert_eq!(value().pack_big_endian(&mut [0; 6]).unwrap_err().to_string(), refusal);
+    assert!(chain_mut(&mut count, &mut nested).unpack_big_endian(&[0; 11]).is_err());
+    assert!(plan.over(&[0_u8; 18], 0, 1).unwrap().pack_big_endian(&mut [0; 12]).is_err());
     let panic = std::panic::catch_unwind(|| value().packer().big_endian().remaining());
     assert_eq!(panic.unwrap_err().downcast_ref(), Some(&refusal));
 

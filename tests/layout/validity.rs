@@ -56,6 +56,8 @@ fn a_bad_value_is_found_wherever_it_lies() {
             |error| matches!(error, Error::InvalidValue { position: at, .. } if at == position);
 
         assert!(is_at_victim(items.unpack(&spoiled(false)).unwrap_err()), "{count} of {tree}");
+        let error = items.unpack_big_endian(&spoiled(true)).unwrap_err();
+        assert!(is_at_victim(error), "{count} of {tree}");
         assert!(items.pack_to_vec().iter().all(|&byte| byte == 0), "{count} of {tree}");
 
         let big_endian = rng.bool();
@@ -67,6 +69,14 @@ fn a_bad_value_is_found_wherever_it_lies() {
         let mut expected = packed(false);
         expected[position..].fill(0);
         assert!(items.pack_to_vec() == expected, "{count} of {tree}");
+
+        let mut external = vec![0; expected.len()];
+        items.unpack_big_endian(&packed(true)).unwrap();
+        items.pack_big_endian(&mut external).unwrap();
+        assert!(
+            items.pack_to_vec() == packed(false) && external == packed(true),
+            "{count} of {tree}"
+        );
 
         items.unpack(&packed(false)).unwrap();
         assert!(items.pack_to_vec() == packed(false), "{count} of {tree}");

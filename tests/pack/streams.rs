@@ -114,6 +114,65 @@ fn big_endian_pieces_larger_than_the_stage_are_whole() {
 }
 
 #[test]
+fn one_big_endian_call_moves_a_chain_or_refuses_it_whole() {
+    let (source, list) = (glyphs(700), [3, 1, 3]);
+    let mut expected: Vec<_> = source.iter().rev().flat_map(external32).collect();
+    expected.extend(list.iter().flat_map(|&index: &usize| external32(&source[index])));
+    let mut packed = vec![0; expected.len()];
+    let (reversed, picked) = (section![source[::-1]], section![source[list[:]]]);
+    assert_eq!(chain(&reversed, &picked).pack_big_endian(&mut packed), Ok(expected.len()));
+    assert!(packed == expected);
+
+    let unpacked = |bytes: &[u8]| {
+        let (mut all, mut some) = (vec![Glyph::default(); 700], [Glyph::default(); 4]);
+        let (mut reversed, mut picked) = (section![mut all[::-1]], section![mut some[list[:]]]);
+        (chain_mut(&mut reversed, &mut picked).unpack_big_endian(bytes), all, some[3])
+    };
+    assert!(unpacked(&packed) == (Ok(()), source.clone(), source[3]));
+    for position in [19 * 5 + 1, 19 * 701 + 1] {
+        let mut spoiled = packed.clone();
+        spoiled[position..][..4].copy_from_slice(&0xd800_u32.to_be_bytes());
+        let (result, all, last) = unpacked(&spoiled);
+        let message = format!("packed byte {position}: 55296 is not a valid `char`");
+        assert_eq!(result.unwrap_err().to_string(), message);
+        assert!(all.iter().chain([&last]).all(|glyph| *glyph == Glyph::default()));
+    }
+    assert!(matches!(unpacked(&packed[1..]).0, Err(Error::BufferLength { .. })));
+}
+
+fn swaps_each_scalar<T: Datatype + Copy + Default>(width: usize, rng: &mut Rng) {
+    let (shape, strides, origin, len) = random_layout(rng);
+    let [mut source, mut target] = [0; 2].map(|_| vec![T::default(); len]);
+    source.unpack(&filled(source.packed_size())).unwrap();
+    let section = Section::with_strides(&source, origin, shape, strides).unwrap();
+    let mut expected = section.pack_to_vec();
+    if cfg!(target_endian = "little") {
+        expected.chunks_mut(width).for_each(<[u8]>::reverse);
+    }
+    let [mut whole, mut pieces] = [0; 2].map(|_| vec![0; expected.len()]);
+    section.pack_big_endian(&mut whole).unwrap();
+    let mut packer = section.packer().big_endian();
+    pieces.chunks_mut(rng.usize(1..300)).for_each(|piece| _ = packer.read(piece));
+    assert!(whole == expected && pieces == expected, "{shape:?} by {strides:?}");
+
+    let mut target = SectionMut::with_strides(&mut target, origin, shape, strides).unwrap();
+    target.unpack_big_endian(&expected).unwrap();
+    assert!(target.pack_to_vec() == section.pack_to_vec(), "{shape:?} by {strides:?}");
+}
+
+#[test]
+fn scalars_of_every_width_are_swapped_in_any_layout() {
+    let rng = &mut Rng::with_seed(14);
+    for _ in 0..60 {
+        swaps_each_scalar::<[u8; 3]>(1, rng);
+        swaps_each_scalar::<i16>(2, rng);
+        swaps_each_scalar::<[u32; 3]>(4, rng);
+        swaps_each_scalar::<u64>(8, rng);
+        swaps_each_scalar::<u128>(16, rng);
+    }
+}
+
+#[test]
 fn shuffled_pieces_finish_and_a_lost_one_is_counted() {
     let source: Vec<u64> = (0..3000).map(|i| i * 0x0101_0101).collect();
     let mut packed = vec![0; 24_000];

@@ -132,6 +132,22 @@ fn a_chain_too_large_to_count_has_no_stream_and_no_transfer() {
 }
 
 #[test]
+fn transfer_pairs_the_elements_of_any_two_sections_in_order() {
+    let mut rng = Rng::with_seed(15);
+    for _ in 0..300 {
+        let (shape, strides, origin, len) = random_layout(&mut rng);
+        let source: Vec<_> = (0..len as u32).collect();
+        let source = Section::with_strides(&source, origin, shape, strides).unwrap();
+        let mut other = shape;
+        rng.shuffle(&mut other);
+        let mut target = vec![u32::MAX; source.len()];
+        let mut target = SectionMut::new(&mut target, other).unwrap().transposed();
+        transfer(&source, &mut target).unwrap();
+        assert!(target.iter().eq(source.iter()), "{source:?} to {other:?}");
+    }
+}
+
+#[test]
 fn transfer_regroups_runs_of_two_into_runs_of_three() {
     let source: Vec<[u32; 3]> = (0..9000).map(|i| [2 * i, 2 * i + 1, u32::MAX]).collect();
     let mut target = vec![[7u32; 5]; 6000];

@@ -23,6 +23,7 @@ mod schedule;
 mod short_table;
 mod shuffle;
 mod strided;
+mod swap;
 #[cfg(feature = "alloc")]
 mod table;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub(crate) use cursor::Cursor;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, is_small};
 pub use plane::Direction;
+pub(crate) use swap::swap;
 #[cfg(feature = "alloc")]
 pub(crate) use walk::kernel_name;
-pub(crate) use walk::{move_all, move_range};
+pub(crate) use walk::{copy_between, move_all, move_range};

@@ -30,6 +30,29 @@ pub(super) unsafe fn copy_runs(mut len: usize, axes: &mut [Axis], mut at: Pointe
     }
 }
 
+/// Copies the runs of one nest to those of another, each given as a length and its axes, if the two
+/// can be walked together. Says whether they could.
+///
+/// # Safety
+/// As for [`copy_runs`], and both sides have the same number of bytes, which is not 0.
+pub(crate) unsafe fn copy_between(
+    dst: *mut u8,
+    src: *const u8,
+    sides: [(usize, &[nest::Axis<isize>]); 2],
+) -> bool {
+    let bytes = sides.map(|(len, axes)| {
+        [nest::Axis { len, strides: 1 }].into_iter().chain(axes.iter().copied())
+    });
+    let mut axes = Axes::new();
+    let push = |nest::Axis { len, strides: [dst, src] }: nest::Axis<[isize; 2]>| {
+        axes.push(Axis { len, strides: Step { dst, src } })
+    };
+    // SAFETY: the common axes pair each of the caller's bytes with its like.
+    nest::zip(bytes, push)
+        .then(|| unsafe { copy_runs(1, &mut axes, Pointers { dst, src }) })
+        .is_some()
+}
+
 /// Adds the axes of `dataloop` and then `outer` to `axes`, with the packed bytes as the other side.
 #[inline(always)]
 fn push_axes(

@@ -8,6 +8,8 @@
 
 mod axis;
 mod positions;
+mod zip;
 
 pub(crate) use axis::{Axis, Strides, for_each, join, order, seek};
 pub(crate) use positions::Positions;
+pub(crate) use zip::zip;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::nest::{Axis, join, order};
+use crate::nest::{Axis, join, order, zip};
 use crate::plan::{Dataloop, Leaf};
 
 /// A dataloop of like runs, as loops over single bytes, innermost first.
@@ -31,24 +31,6 @@ impl Lattice {
     pub(super) fn as_run(&self) -> Option<isize> {
         (self.loops.len() == 1).then_some(self.offset)
     }
-}
-
-/// Cuts the loops of two lattices of one size until they turn together, if that can be done.
-fn shared_axes(sides: [&Lattice; 2]) -> Option<Vec<Axis<[isize; 2]>>> {
-    let mut rest = sides.map(|side| side.loops.iter().copied().filter(|each| each.len > 1));
-    let (mut current, mut axes) = (rest.each_mut().map(Iterator::next), Vec::new());
-    while let [Some(a), Some(b)] = current {
-        let count = a.len.min(b.len);
-        if !a.len.max(b.len).is_multiple_of(count) {
-            return None;
-        }
-        axes.push(Axis { len: count, strides: [a.strides, b.strides] });
-        for (side, each) in [a, b].into_iter().enumerate() {
-            let outer = Axis { len: each.len / count, strides: each.after(0, count) };
-            current[side] = if outer.len > 1 { Some(outer) } else { rest[side].next() };
-        }
-    }
-    Some(axes)
 }
 
 /// Where a rectangle lies on one side.
@@ -82,7 +64,10 @@ impl Rectangle {
     /// A copy may take its pairs in any order, so axes are turned round and sorted. That finds the
     /// rectangle in two sections that are both reversed, or both column-major.
     pub(super) fn between(sides: [&Lattice; 2]) -> Option<Self> {
-        let (mut axes, mut offsets) = (shared_axes(sides)?, sides.map(|side| side.offset));
+        let (mut axes, mut offsets) = (Vec::new(), sides.map(|side| side.offset));
+        if !zip(sides.map(|side| side.loops.iter().copied()), |axis| axes.push(axis)) {
+            return None;
+        }
         for axis in axes.iter_mut().filter(|axis| axis.strides.iter().all(|&stride| stride < 0)) {
             axis.reverse(&mut offsets);
         }

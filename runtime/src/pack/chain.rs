@@ -2,6 +2,7 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::data::{Data, Handle, Visit};
 use super::traits::{Pack, Unpack, impl_pack, impl_unpack};
@@ -73,6 +74,29 @@ impl<A: Data, B: Data> Data for (A, B) {
     fn regions(&self, visit: Visit<'_>) {
         self.0.regions(visit);
         self.1.regions(visit);
+    }
+
+    #[inline]
+    fn opaque_alignments(&self) -> u32 {
+        self.0.opaque_alignments() | self.1.opaque_alignments()
+    }
+
+    #[inline]
+    fn accepts_big_endian(&self, packed: &[u8]) -> bool {
+        let (first, second) = packed.split_at(self.0.size());
+        self.0.accepts_big_endian(first) && self.1.accepts_big_endian(second)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        let size = self.0.size();
+        let first = range.start.min(size)..range.end.min(size);
+        let second = range.start.saturating_sub(size)..range.end.saturating_sub(size);
+        // SAFETY: each half gets its own part of the caller's range, which may be empty.
+        unsafe {
+            self.0.move_big_endian(direction, first.clone(), packed);
+            self.1.move_big_endian(direction, second, packed.add(first.len()));
+        }
     }
 }
 

@@ -6,7 +6,11 @@
 #![allow(unnameable_types, reason = "users must not implement or call these")]
 
 use core::ops::Range;
+use core::slice;
 
+use arrayvec::ArrayVec;
+
+use super::scalars::{self, STAGE};
 use crate::copy::{self, Direction};
 use crate::describe::Layout;
 use crate::plan::{Dataloop, Element};
@@ -86,6 +90,92 @@ pub trait Data {
     unsafe fn move_all(&self, direction: Direction, packed: *mut u8);
 
     fn regions(&self, visit: Visit<'_>);
+
+    /// The alignments of its `#[datatype(bytes)]` fields, or-ed together.
+    fn opaque_alignments(&self) -> u32 {
+        let mut all = 0;
+        self.regions(&mut |region| {
+            all |= if region.size > 0 { region.element.opaque_alignments() } else { 0 }
+        });
+        all
+    }
+
+    /// [`accepts`](Self::accepts), for big-endian bytes.
+    fn accepts_big_endian(&self, packed: &[u8]) -> bool {
+        let mut all = true;
+        each_part(
+            |visit| self.regions(visit),
+            0..packed.len(),
+            |region, _, part| {
+                all &= scalars::first_invalid(region.element, 0, &packed[part], 0, true).is_none();
+            },
+        );
+        all
+    }
+
+    /// Moves packed bytes `range`, to or from big-endian bytes at the start of `packed`.
+    ///
+    /// # Safety
+    /// As for [`move_all`](Self::move_all), for those bytes, which exist and are whole scalars.
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        // SAFETY: the contract is the same.
+        unsafe { move_staged(&|visit| self.regions(visit), direction, range, packed) }
+    }
+}
+
+/// Calls `visit` with each of `regions` that has some of the packed bytes `range`. It also gets
+/// where those lie in the region, and where in the range.
+pub(super) fn each_part(
+    regions: impl FnOnce(Visit<'_>),
+    range: Range<usize>,
+    mut visit: impl FnMut(&Region<'_>, Range<usize>, Range<usize>),
+) {
+    let mut start = 0usize;
+    regions(&mut |region| {
+        let end = start.saturating_add(region.size);
+        let (low, high) = (start.max(range.start), end.min(range.end));
+        if low < high {
+            visit(region, low - start..high - start, low - range.start..high - range.start);
+        }
+        start = end;
+    });
+}
+
+/// [`Data::move_big_endian`] with no types: the bytes move as they are, a stage at a time, and are
+/// swapped while they are cached.
+pub(super) unsafe fn move_staged(
+    regions: &dyn Fn(Visit<'_>),
+    direction: Direction,
+    range: Range<usize>,
+    packed: *mut u8,
+) {
+    each_part(regions, range, |region, mut own, part| {
+        while !own.is_empty() {
+            let packed = packed.wrapping_add(part.end - own.len());
+            let mut end = own.end.min(own.start + STAGE);
+            end -= scalars::enclosing(region.element, end).skip;
+            let len = end - own.start;
+            // SAFETY: these are the next whole scalars of the caller's range.
+            unsafe {
+                if direction == Direction::Pack {
+                    region.move_range(direction, own.start..end, packed);
+                    scalars::swap_order(
+                        region.element,
+                        own.start,
+                        slice::from_raw_parts_mut(packed, len),
+                    );
+                } else {
+                    let mut stage = ArrayVec::<u8, STAGE>::new();
+                    stage
+                        .try_extend_from_slice(slice::from_raw_parts(packed, len))
+                        .expect("it was cut to fit");
+                    scalars::swap_order(region.element, own.start, &mut stage);
+                    region.move_range(direction, own.start..end, stage.as_mut_ptr());
+                }
+            }
+            own.start = end;
+        }
+    });
 }
 
 pub type Visit<'v> = &'v mut dyn FnMut(&Region<'_>);

@@ -3,10 +3,12 @@
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 
-use super::data::{Data, Handle, Place, Region, Visit};
-use super::datatype::{Datatype, are_valid, move_row, packed_size};
+use super::big_endian;
+use super::data::{Data, Handle, Place, Region, Visit, move_staged};
+use super::datatype::{BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size};
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::{self, Direction};
 use crate::describe::Descriptor;
@@ -89,6 +91,49 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
         let mut builder = T::__ELEMENT.builder();
         let place = Place::Dataloop(self.first, builder.axes(&self.shape, &self.strides));
         visit(&Region { element: T::LAYOUT, size: self.size(), place });
+    }
+
+    #[inline(always)]
+    fn opaque_alignments(&self) -> u32 {
+        if self.len > 0 { const { T::LAYOUT.opaque_alignments() } } else { 0 }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn accepts_big_endian(&self, packed: &[u8]) -> bool {
+        all_pass::<T, { CHECK | BIG_ENDIAN }>(packed)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        if range.is_empty() {
+            return;
+        }
+        let size = packed_size::<T>();
+        let (mut number, end) = (range.start.div_ceil(size), range.end / size);
+        let at = |position: usize| packed.wrapping_add(position - range.start);
+        let mut positions = Positions::new(self.shape, [self.strides]);
+        positions.skip::<false>(number);
+        let [stride] = positions.row_strides();
+        // SAFETY: the ends of the range, and the rows of whole elements between them, divide it.
+        unsafe {
+            if range.len() < self.size() {
+                let head = range.end.min(number * size);
+                for part in [range.start..head, head.max(end * size)..range.end] {
+                    let packed = at(part.start);
+                    move_staged(&|visit| self.regions(visit), direction, part, packed);
+                }
+            }
+            while let Some(([row], len)) = positions.next_row::<false>(end.saturating_sub(number)) {
+                big_endian::move_row::<T>(
+                    direction,
+                    self.first.offset(row),
+                    stride,
+                    len,
+                    at(number * size),
+                );
+                number += len;
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::{Deref, Range};
 
-use super::data::{Data, Handle, Place, Region, Source, Target, Visit, data};
+use super::data::{Data, Handle, Place, Region, Source, Target, Visit, data, each_part};
 use super::scalars::{self, Enclosing};
 use crate::copy::Direction;
 use crate::describe::Error;
@@ -13,7 +13,7 @@ use crate::plan::Leaf;
 /// Data to read, borrowed for `'a`.
 #[derive(Clone, Copy)]
 pub(crate) struct Message<'a> {
-    handle: Handle,
+    pub(super) handle: Handle,
     /// [`Data::regions`], for the type of the handle.
     regions: unsafe fn(Handle, Visit<'_>),
     pub(crate) size: usize,
@@ -58,17 +58,9 @@ impl<'a> Message<'a> {
         &self,
         from: usize,
         len: usize,
-        mut visit: impl FnMut(&Region<'_>, Range<usize>, Range<usize>),
+        visit: impl FnMut(&Region<'_>, Range<usize>, Range<usize>),
     ) {
-        let mut start = 0usize;
-        self.regions(&mut |region| {
-            let end = start.saturating_add(region.size);
-            let (low, high) = (start.max(from), end.min(from.saturating_add(len)));
-            if low < high {
-                visit(region, low - start..high - start, low - from..high - from);
-            }
-            start = end;
-        });
+        each_part(|each| self.regions(each), from..from.saturating_add(len), visit);
     }
 
     /// Folds over the regions that have bytes.
@@ -117,24 +109,21 @@ impl<'a> Message<'a> {
         (len - self.scalar_at(from + len).map_or(0, |last| last.skip), None)
     }
 
-    /// Turns whole scalars, from byte `from` on, between native and big-endian order.
-    pub(super) fn swap_order(&self, from: usize, bytes: &mut [u8]) {
-        if cfg!(target_endian = "little") {
-            self.each_part(from, bytes.len(), |region, own, part| {
-                scalars::reverse(region.element, own.start, &mut bytes[part]);
-            });
-        }
-    }
-
     /// The first value that may not be stored among `bytes`, which start at byte `from` and split
     /// no checked scalar.
     #[inline(never)]
-    pub(super) fn first_invalid(&self, from: usize, bytes: &[u8]) -> Option<Error> {
+    pub(super) fn first_invalid(
+        &self,
+        from: usize,
+        bytes: &[u8],
+        big_endian: bool,
+    ) -> Option<Error> {
         let mut first = None;
         self.each_part(from, bytes.len(), |region, own, part| {
             let (position, bytes) = (from + part.start, &bytes[part]);
-            first = first
-                .or_else(|| scalars::first_invalid(region.element, own.start, bytes, position));
+            first = first.or_else(|| {
+                scalars::first_invalid(region.element, own.start, bytes, position, big_endian)
+            });
         });
         first
     }

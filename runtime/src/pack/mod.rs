@@ -1,5 +1,6 @@
 //! Turning data into bytes and back.
 
+mod big_endian;
 mod chain;
 mod coverage;
 mod data;

@@ -2,9 +2,8 @@
 
 use core::fmt;
 
-use super::message::Message;
 use super::scalars::{Enclosing, WIDEST};
-use super::stream::{STAGE, Stream};
+use super::stream::Stream;
 use crate::copy::Direction;
 use crate::describe::Error;
 
@@ -30,8 +29,8 @@ pub struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    pub(super) fn new(message: Message<'a>) -> Self {
-        Self { stream: Stream::new(message) }
+    pub(super) fn new(stream: Stream<'a>) -> Self {
+        Self { stream }
     }
 
     /// Gives each scalar with its most significant byte first, which is MPI's external32.
@@ -72,7 +71,7 @@ impl<'a> Packer<'a> {
     fn read_by_seeking(&mut self, piece: &mut [u8]) -> usize {
         let len = piece.len().min(self.remaining());
         if self.stream.big_endian {
-            piece[..len].chunks_mut(STAGE).for_each(|part| self.read_big_endian(part));
+            self.read_big_endian(&mut piece[..len]);
             return len;
         }
         self.stream.open_cursor(len);
@@ -85,14 +84,13 @@ impl<'a> Packer<'a> {
 
     /// Fills all of `piece`, which the stream has enough bytes for.
     fn read_big_endian(&mut self, mut piece: &mut [u8]) {
-        let message = self.stream.message;
-        let read_whole = |from: usize, scalars: &mut [u8]| {
-            message.read(from, scalars);
-            message.swap_order(from, scalars);
-        };
         while !piece.is_empty() {
             let position = self.stream.position;
-            let (len, split) = message.split_scalars(position, piece.len());
+            let (len, split) = self.stream.message.split_scalars(position, piece.len());
+            // SAFETY: `split_scalars` finds whole scalars of the message, and a packer only packs.
+            let read_whole = |from: usize, scalars: &mut [u8]| unsafe {
+                self.stream.read_big_endian(from, scalars);
+            };
             if let Some(Enclosing { skip, width, .. }) = split {
                 let scalar = &mut [0; WIDEST][..width];
                 read_whole(position - skip, scalar);

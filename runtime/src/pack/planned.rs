@@ -83,7 +83,7 @@ impl Data for Items<'_> {
     #[inline]
     fn accepts(&self, packed: &[u8]) -> bool {
         let layout = self.plan.layout();
-        !layout.is_checked() || scalars::first_invalid(layout, 0, packed, 0).is_none()
+        !layout.is_checked() || scalars::first_invalid(layout, 0, packed, 0, false).is_none()
     }
 
     unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {

@@ -8,6 +8,8 @@ use crate::describe::{Error, Kind, Layout};
 
 /// The widest scalar.
 pub(super) const WIDEST: usize = 16;
+/// The size of the stack buffer through which bytes pass to be changed or checked on the way.
+pub(super) const STAGE: usize = 8192;
 /// Records are taken this many bytes at a time, so that each member finds them in the cache.
 const BATCH: usize = 8192;
 
@@ -156,13 +158,26 @@ impl Visitor for Reverser<'_> {
     }
 }
 
-/// Reverses each scalar of `bytes`, which are whole scalars from byte `from` of copies of `layout`.
-pub(super) fn reverse(layout: &Layout<'_>, from: usize, bytes: &mut [u8]) {
+/// Turns `bytes`, which are whole scalars from byte `from` of copies of `layout`, between native and
+/// big-endian order.
+pub(super) fn swap_order(layout: &Layout<'_>, from: usize, bytes: &mut [u8]) {
     let len = bytes.len();
-    Reverser(bytes).range(layout, from, 0, len);
+    if cfg!(target_endian = "little") {
+        Reverser(bytes).range(layout, from, 0, len);
+    }
+}
+
+/// The bytes of one scalar in the other order, and then zeros.
+#[inline(always)]
+pub(super) fn reversed(scalar: &[u8]) -> [u8; WIDEST] {
+    let mut bytes = [0; WIDEST];
+    bytes.iter_mut().zip(scalar.iter().rev()).for_each(|(to, from)| *to = *from);
+    bytes
 }
 
 struct Checker<'a> {
+    /// Whether the scalars' bytes are in the other order.
+    is_swapped: bool,
     bytes: &'a [u8],
     /// Where the earliest bad value so far starts, the value, and its type's name.
     first: Option<(usize, i128, &'static str)>,
@@ -178,14 +193,17 @@ impl Visitor for Checker<'_> {
     }
 
     fn visit(&mut self, layout: &Layout<'_>, width: usize, Column { at, count, stride }: Column) {
-        let scalar = |at: usize| &self.bytes[at..at + width];
-        let bad =
-            (0..count).map(|index| at + index * stride).find(|&at| !layout.accepts(scalar(at)));
-        if let Some(at) = bad.filter(|&at| self.first.is_none_or(|first| at < first.0)) {
+        let bad_value = |at: usize| {
+            let scalar = &self.bytes[at..at + width];
+            let swapped = self.is_swapped.then(|| reversed(scalar));
+            let scalar = swapped.as_ref().map_or(scalar, |bytes| &bytes[..width]);
+            (!layout.accepts(scalar)).then(|| (at, bits(scalar)))
+        };
+        let bad = (0..count).find_map(|index| bad_value(at + index * stride));
+        if let Some((at, bits)) = bad.filter(|bad| self.first.is_none_or(|first| bad.0 < first.0)) {
             let signed = matches!(layout.kind(), Kind::Scalar(scalar) if scalar.is_signed());
             let unused = if signed { 8 * (WIDEST - width) } else { 0 };
-            self.first =
-                Some((at, (bits(scalar(at)) << unused) as i128 >> unused, layout.type_name()));
+            self.first = Some((at, (bits << unused) as i128 >> unused, layout.type_name()));
         }
     }
 }
@@ -197,8 +215,10 @@ pub(super) fn first_invalid(
     from: usize,
     bytes: &[u8],
     position: usize,
+    big_endian: bool,
 ) -> Option<Error> {
-    let mut checker = Checker { bytes, first: None };
+    let is_swapped = big_endian && cfg!(target_endian = "little");
+    let mut checker = Checker { is_swapped, bytes, first: None };
     checker.range(layout, from, 0, bytes.len());
     let (at, value, type_name) = checker.first?;
     Some(Error::InvalidValue { position: position + at, value, type_name })

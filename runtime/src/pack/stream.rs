@@ -2,18 +2,23 @@
 
 use core::fmt;
 
+use super::big_endian;
 use super::coverage::Coverage;
-use super::data::Place;
+use super::data::{Data, Handle, Place, Source};
 use super::message::Message;
 use crate::copy::{Cursor, Direction};
 use crate::describe::Error;
 use crate::plan::Leaf;
 
-/// The size of the stack buffer through which bytes pass to be changed or checked on the way.
-pub(super) const STAGE: usize = 8192;
-
 /// A longer piece repays seeking, and gets the kernels meant for whole arrays.
 const LONG_PIECE: usize = 1 << 20;
+
+/// [`Data::move_big_endian`] each way, for the type of a handle.
+#[derive(Clone, Copy)]
+struct Swapping {
+    read: unsafe fn(Handle, usize, &mut [u8]),
+    write: unsafe fn(Handle, usize, &[u8]),
+}
 
 /// How far through a message a stream is.
 pub(super) struct Stream<'a> {
@@ -24,6 +29,7 @@ pub(super) struct Stream<'a> {
     cursor: Cursor<'a>,
     coverage: Coverage,
     pub(super) big_endian: bool,
+    swapping: Option<Swapping>,
 }
 
 // SAFETY: the cursor's pointers reach only what the message's `Handle` does, which may be sent.
@@ -37,24 +43,69 @@ impl<'a> Stream<'a> {
     pub(super) fn new(message: Message<'a>) -> Self {
         message.check_size().unwrap_or_else(|error| error.panic());
         let (cursor, coverage) = (Cursor::CLOSED, Coverage::default());
-        Self { message, position: 0, cursor, coverage, big_endian: false }
+        Self { message, position: 0, cursor, coverage, big_endian: false, swapping: None }
+    }
+
+    /// A stream that can be made big-endian.
+    ///
+    /// # Safety
+    /// `message` is that of an `S`.
+    pub(super) unsafe fn of<S: Source + ?Sized>(message: Message<'a>) -> Self {
+        // SAFETY: only the two methods below call these, with the message's handle and the contract
+        // of `move_big_endian`. Slices tell the optimiser that the bytes lie apart from the data.
+        let swapping = unsafe {
+            Swapping {
+                read: |handle, from, out| {
+                    S::raw_data(handle).move_big_endian(
+                        Direction::Pack,
+                        from..from + out.len(),
+                        out.as_mut_ptr(),
+                    );
+                },
+                write: |handle, from, bytes| {
+                    let (range, packed) = (from..from + bytes.len(), bytes.as_ptr().cast_mut());
+                    S::raw_data(handle).move_big_endian(Direction::Unpack, range, packed);
+                },
+            }
+        };
+        Self { swapping: Some(swapping), ..Self::new(message) }
+    }
+
+    /// Fills `out` with the big-endian bytes from `from`.
+    ///
+    /// # Safety
+    /// They are whole scalars of the message.
+    pub(super) unsafe fn read_big_endian(&self, from: usize, out: &mut [u8]) {
+        // SAFETY: `of` paired the function with its type's handle.
+        unsafe {
+            (self.swapping.expect("only `of` makes public streams").read)(
+                self.message.handle,
+                from,
+                out,
+            )
+        }
+    }
+
+    /// Stores `bytes` as the big-endian bytes from `from`.
+    ///
+    /// # Safety
+    /// They are whole, valid scalars of the message, which is that of a `MessageMut`.
+    pub(super) unsafe fn write_big_endian(&self, from: usize, bytes: &[u8]) {
+        // SAFETY: `of` paired the function with its type's handle.
+        unsafe {
+            (self.swapping.expect("only `of` makes public streams").write)(
+                self.message.handle,
+                from,
+                bytes,
+            )
+        }
     }
 
     /// Refuses a `#[datatype(bytes)]` field that is aligned, and so holds numbers wider than a byte.
     pub(super) fn set_big_endian(&mut self) -> Result<(), Error> {
         let alignments =
             self.message.fold(1, |all, region| all | region.element.opaque_alignments());
-        if alignments > 1 {
-            return Err(Error::BadArgument {
-                call: "big_endian",
-                argument: "the alignment of a `#[datatype(bytes)]` field",
-                entry: None,
-                value: 1 << alignments.ilog2(),
-                rule: "the numbers in it are unknown and cannot be swapped; make the field a \
-                       `Datatype`, such as an array of them, or give it a type of alignment",
-                limit: 1,
-            });
-        }
+        big_endian::check_fields(alignments)?;
         self.big_endian = true;
         self.cursor.close();
         Ok(())

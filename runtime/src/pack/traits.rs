@@ -3,9 +3,13 @@
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
+use super::big_endian;
 use super::data::{Data, Source, Target, data};
-use super::message::{Message, MessageMut};
+use super::message::Message;
+#[cfg(feature = "rayon")]
+use super::message::MessageMut;
 use super::packer::Packer;
+use super::stream::Stream;
 use super::unpacker::Unpacker;
 use crate::copy::Direction;
 use crate::describe::Error;
@@ -49,6 +53,28 @@ pub trait Pack: Source {
         Ok(out.len())
     }
 
+    /// [`pack`](Self::pack), with each scalar's most significant byte first.
+    ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let mut header = [0; 6];
+    /// (0x0102u16, 7u32).pack_big_endian(&mut header)?;
+    /// assert_eq!(header, [1, 2, 0, 0, 0, 7]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `pack` and [`Packer::try_big_endian`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pack_big_endian(&self, out: &mut [u8]) -> Result<usize, Error> {
+        let out = room(self.packed_size(), out)?;
+        big_endian::check_fields(data(self).opaque_alignments())?;
+        // SAFETY: `out` has the packed size, and cannot overlap data that is borrowed too.
+        unsafe { data(self).move_big_endian(Direction::Pack, 0..out.len(), out.as_mut_ptr()) };
+        Ok(out.len())
+    }
+
     /// The packed bytes, in a new vector.
     #[cfg(feature = "alloc")]
     #[inline]
@@ -68,7 +94,8 @@ pub trait Pack: Source {
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn packer(&self) -> Packer<'_> {
-        Packer::new(Message::of(self))
+        // SAFETY: it is the message of a `Self`.
+        Packer::new(unsafe { Stream::of::<Self>(Message::of(self)) })
     }
 
     /// [`pack`](Self::pack) on rayon's threads, or on this one if the data is too small to gain.
@@ -119,13 +146,32 @@ pub trait Unpack: Pack + Target {
         Ok(())
     }
 
+    /// [`unpack`](Self::unpack), for bytes that have each scalar's most significant byte first.
+    ///
+    /// # Errors
+    /// As for `unpack` and [`Unpacker::try_big_endian`]. Nothing has been written then.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack_big_endian(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        check_length(self, bytes)?;
+        big_endian::check_fields(data(self).opaque_alignments())?;
+        if !data(self).accepts_big_endian(bytes) {
+            return Err(invalid_value(self, bytes, true));
+        }
+        let (handle, packed) = (self.raw_handle_mut(), bytes.as_ptr().cast_mut());
+        // SAFETY: the length and the values have just passed, and unpacking only reads `bytes`.
+        unsafe {
+            Self::raw_data(handle).move_big_endian(Direction::Unpack, 0..bytes.len(), packed)
+        };
+        Ok(())
+    }
+
     /// A stream that takes the packed bytes in pieces of any size, in any order, and stores what
     /// [`unpack`](Self::unpack) would.
     ///
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn unpacker(&mut self) -> Unpacker<'_> {
-        Unpacker::new(MessageMut::of(self))
+        Unpacker::of(self)
     }
 
     /// [`unpack`](Self::unpack) on rayon's threads, or on this one if the data is too small to
@@ -156,15 +202,22 @@ fn room(size: usize, out: &mut [u8]) -> Result<&mut [u8], Error> {
 /// Whether `bytes` may be stored in `target`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn check<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
-    let expected = target.packed_size();
-    if bytes.len() != expected {
-        return Err(Error::BufferLength { expected, actual: bytes.len() });
-    }
-    if data(target).accepts(bytes) {
-        return Ok(());
-    }
-    // The slower walk over the layouts says which value it was.
-    Err(Message::of(target).first_invalid(0, bytes).expect("both checks ask the same layouts"))
+    check_length(target, bytes)?;
+    if data(target).accepts(bytes) { Ok(()) } else { Err(invalid_value(target, bytes, false)) }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn check_length<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
+    let (expected, actual) = (target.packed_size(), bytes.len());
+    if actual == expected { Ok(()) } else { Err(Error::BufferLength { expected, actual }) }
+}
+
+/// Which value of `bytes` `target` does not accept, by the slower walk over the layouts.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn invalid_value<T: Pack + ?Sized>(target: &T, bytes: &[u8], big_endian: bool) -> Error {
+    Message::of(target)
+        .first_invalid(0, bytes, big_endian)
+        .expect("both checks ask the same layouts")
 }
 
 /// Implements `Pack`, given how a value makes a handle, and a handle its data. A `view` holds raw

@@ -3,9 +3,11 @@
 use super::message::{Message, MessageMut};
 use super::mismatch::same_scalars;
 use super::packer::Packer;
-use super::stream::STAGE;
+use super::scalars::STAGE;
+use super::stream::Stream;
 use super::traits::{Pack, Unpack};
 use super::unpacker::Unpacker;
+use crate::copy;
 use crate::describe::Error;
 
 /// Copies `source` into `destination`, whatever their shapes, as if by packing and unpacking, but
@@ -40,6 +42,16 @@ fn between(source: Message<'_>, destination: MessageMut<'_>) -> Result<(), Error
     if destination.is_checked() {
         check_values(&source, &destination)?;
     }
+    let is_copied = destination.with_runs(|dst, dst_len, dst_axes| {
+        // SAFETY: the two have the same scalars, whose values have been checked, and the
+        // destination is borrowed uniquely.
+        source.with_runs(|src, src_len, src_axes| unsafe {
+            copy::copy_between(dst, src, [(dst_len, dst_axes), (src_len, src_axes)])
+        })
+    });
+    if is_copied == Some(Some(true)) {
+        return Ok(());
+    }
     let size = source.size;
     if let Some(start) = source.contiguous() {
         // SAFETY: the source is this one run, whose values have been checked.
@@ -50,7 +62,7 @@ fn between(source: Message<'_>, destination: MessageMut<'_>) -> Result<(), Error
     } else {
         // SAFETY: it gets all the bytes of the source, whose values have been checked.
         let mut unpacker = unsafe { Unpacker::unchecked(destination) };
-        let (mut packer, mut stage) = (Packer::new(source), [0; STAGE]);
+        let (mut packer, mut stage) = (Packer::new(Stream::new(source)), [0; STAGE]);
         while let len @ 1.. = packer.read(&mut stage) {
             unpacker.write(&stage[..len])?;
         }
@@ -64,7 +76,7 @@ fn check_values(source: &Message<'_>, destination: &Message<'_>) -> Result<(), E
     while from < source.size {
         let (len, _) = destination.split_scalars(from, STAGE.min(source.size - from));
         source.read(from, &mut stage[..len]);
-        destination.first_invalid(from, &stage[..len]).map_or(Ok(()), Err)?;
+        destination.first_invalid(from, &stage[..len], false).map_or(Ok(()), Err)?;
         from += len;
     }
     Ok(())

@@ -4,9 +4,10 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 
+use super::data::Target;
 use super::message::MessageMut;
-use super::scalars::{Enclosing, WIDEST};
-use super::stream::{STAGE, Stream};
+use super::scalars::{Enclosing, STAGE, WIDEST};
+use super::stream::Stream;
 use super::superseded::Superseded;
 use crate::copy::Direction;
 use crate::describe::Error;
@@ -43,8 +44,14 @@ pub struct Unpacker<'a> {
 }
 
 impl<'a> Unpacker<'a> {
-    pub(super) fn new(message: MessageMut<'a>) -> Self {
-        let (stream, is_checked) = (Stream::new(*message), message.is_checked());
+    pub(super) fn of<T: Target + ?Sized>(target: &'a mut T) -> Self {
+        let message = MessageMut::of(target);
+        // SAFETY: it is the message of a `T`.
+        Self::new(unsafe { Stream::of::<T>(*message) }, message)
+    }
+
+    fn new(stream: Stream<'a>, message: MessageMut<'a>) -> Self {
+        let is_checked = message.is_checked();
         Self { message, stream, is_checked, held: ArrayVec::new(), superseded: None }
     }
 
@@ -53,7 +60,7 @@ impl<'a> Unpacker<'a> {
     /// # Safety
     /// It is given only valid values, and all the bytes of each.
     pub(super) unsafe fn unchecked(message: MessageMut<'a>) -> Self {
-        Self { is_checked: false, ..Self::new(message) }
+        Self { is_checked: false, ..Self::new(Stream::new(*message), message) }
     }
 
     /// Takes each scalar with its most significant byte first, which is MPI's external32.
@@ -98,19 +105,21 @@ impl<'a> Unpacker<'a> {
     fn write_by_seeking(&mut self, piece: &[u8]) -> Result<usize, Error> {
         let piece = &piece[..piece.len().min(self.remaining())];
         if self.is_checked || self.stream.big_endian {
-            piece.chunks(STAGE).try_for_each(|part| self.write_scalars(part))?;
+            // Values are stored while their check has left them in the cache.
+            let most = if self.is_checked { STAGE } else { usize::MAX };
+            piece.chunks(most).try_for_each(|part| self.write_scalars(part))?;
             return Ok(piece.len());
         }
         self.stream.open_cursor(piece.len());
         if !self.try_cursor(piece) {
             // SAFETY: no scalar needs a check.
-            unsafe { self.store(self.stream.position, piece) };
+            unsafe { self.store(self.stream.position, piece, false) };
             self.stream.pass(piece.len());
         }
         Ok(piece.len())
     }
 
-    /// Takes all of `piece`, which fits both the stream and the stage.
+    /// Takes all of `piece`, which fits the stream.
     fn write_scalars(&mut self, mut piece: &[u8]) -> Result<(), Error> {
         while !piece.is_empty() {
             let (len, split) = self.message.split_scalars(self.stream.position, piece.len());
@@ -145,26 +154,24 @@ impl<'a> Unpacker<'a> {
             from = start + width - skip - part.len();
         }
         // SAFETY: any bytes are valid for this scalar, so these need not wait for the rest.
-        unsafe { self.store(from, bytes) };
+        unsafe { self.store(from, bytes, false) };
         Ok(())
     }
 
-    /// Takes whole scalars, no more than fit the stage, up to the first that is invalid.
+    /// Takes whole scalars, up to the first that is invalid.
     fn write_whole(&mut self, scalars: &[u8]) -> Result<(), Error> {
-        let mut stage = ArrayVec::<u8, STAGE>::new();
-        let (position, mut bytes) = (self.stream.position, scalars);
-        if self.stream.big_endian {
-            stage.try_extend_from_slice(bytes).expect("pieces are cut to fit the stage");
-            self.message.swap_order(position, &mut stage);
-            bytes = &stage;
-        }
-        let invalid =
-            if self.is_checked { self.message.first_invalid(position, bytes) } else { None };
+        let (position, big_endian, mut bytes) =
+            (self.stream.position, self.stream.big_endian, scalars);
+        let invalid = if self.is_checked {
+            self.message.first_invalid(position, bytes, big_endian)
+        } else {
+            None
+        };
         if let Some(Error::InvalidValue { position: bad, .. }) = invalid {
             bytes = &bytes[..bad - position];
         }
         // SAFETY: the bytes are whole scalars, and end before the first invalid one.
-        unsafe { self.store(position, bytes) };
+        unsafe { self.store(position, bytes, big_endian) };
         self.stream.pass(bytes.len());
         invalid.map_or(Ok(()), Err)
     }
@@ -172,15 +179,22 @@ impl<'a> Unpacker<'a> {
     /// Stores `bytes` from packed byte `from`, but for those of superseded elements.
     ///
     /// # Safety
-    /// They leave each value valid.
-    unsafe fn store(&self, from: usize, bytes: &[u8]) {
+    /// They leave each value valid, and if `big_endian` they are whole scalars.
+    unsafe fn store(&self, from: usize, bytes: &[u8], big_endian: bool) {
         let (mut next, end) = (from, from + bytes.len());
         while next < end {
             let gap =
                 self.superseded.as_ref().and_then(|all| all.first(&self.message, next, end - next));
             let gap = gap.unwrap_or(end..end);
+            let part = &bytes[next - from..gap.start.max(next) - from];
             // SAFETY: a gap is a whole element, so it splits no value that the caller did not.
-            unsafe { self.message.write(next, &bytes[next - from..gap.start.max(next) - from]) };
+            unsafe {
+                if big_endian {
+                    self.stream.write_big_endian(next, part);
+                } else {
+                    self.message.write(next, part);
+                }
+            }
             next = gap.end;
         }
     }

@@ -7,7 +7,8 @@ use core::marker::PhantomData;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use crate::copy::Direction;
+use super::scalars;
+use crate::copy::{self, Direction};
 use crate::describe::{Kind, Layout, Run};
 use crate::plan::{Element, Record, RecordLoop};
 
@@ -125,6 +126,14 @@ unsafe impl<F: PlainData> Datatype for Bytes<F> {
 pub(super) const PACK: u8 = 0;
 pub(super) const UNPACK: u8 = 1;
 pub(super) const CHECK: u8 = 2;
+/// Added to one of those, it says that the packed bytes are big-endian.
+pub(super) const BIG_ENDIAN: u8 = if cfg!(target_endian = "little") { SWAPPED } else { 0 };
+const SWAPPED: u8 = 4;
+
+/// Whether `operation` only checks.
+const fn is_check(operation: u8) -> bool {
+    operation & CHECK != 0
+}
 
 /// The bytes that a `T` packs to.
 #[inline(always)]
@@ -143,20 +152,41 @@ pub(super) unsafe fn apply<T: Datatype, const OPERATION: u8>(
     value: *mut T,
     packed: *mut u8,
 ) -> bool {
-    if const { OPERATION != CHECK && T::LAYOUT.is_single_run() } {
+    if let Some(width) = const { unit_of_run(T::LAYOUT, OPERATION) } {
         let run = value.cast::<u8>().wrapping_offset(const { T::LAYOUT.true_lb() });
-        let (to, from) = if OPERATION == PACK { (packed, run) } else { (run, packed) };
+        let (to, from) = if OPERATION & UNPACK == 0 { (packed, run) } else { (run, packed) };
         // SAFETY: a single run is exactly the scalars, which the caller vouches for.
-        unsafe { to.copy_from_nonoverlapping(from, packed_size::<T>()) };
+        unsafe {
+            if const { OPERATION & SWAPPED == 0 } {
+                to.copy_from_nonoverlapping(from, packed_size::<T>());
+            } else {
+                copy::swap(to, from, packed_size::<T>(), width);
+            }
+        }
         true
-    } else if const { OPERATION == CHECK && !T::LAYOUT.is_checked() } {
+    } else if const { is_check(OPERATION) && !T::LAYOUT.is_checked() } {
         true
     } else if let Some(scalar) = const { lone_scalar(T::LAYOUT) } {
         // SAFETY: a scalar is one run, so this is a check, for which `packed` is readable.
-        scalar.accepts(unsafe { core::slice::from_raw_parts(packed, packed_size::<T>()) })
+        let bytes = unsafe { core::slice::from_raw_parts(packed, packed_size::<T>()) };
+        match OPERATION & SWAPPED {
+            0 => scalar.accepts(bytes),
+            _ => scalar.accepts(&scalars::reversed(bytes)[..bytes.len()]),
+        }
     } else {
         // SAFETY: the contract is the same.
         unsafe { T::__fields::<OPERATION>(value, packed) }
+    }
+}
+
+/// If `operation` can move `layout` as one run, the width of the pieces whose bytes it reverses.
+pub(super) const fn unit_of_run(layout: &Layout<'_>, operation: u8) -> Option<usize> {
+    if is_check(operation) || !layout.is_single_run() {
+        None
+    } else if operation & SWAPPED == 0 || layout.size() == 0 {
+        Some(1)
+    } else {
+        layout.uniform_width()
     }
 }
 
@@ -169,9 +199,16 @@ const fn lone_scalar(layout: &'static Layout<'static>) -> Option<&'static Layout
 /// Whether each whole `T` in `packed` may be stored.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn are_valid<T: Datatype>(packed: &[u8]) -> bool {
+    all_pass::<T, CHECK>(packed)
+}
+
+/// Whether each whole `T` in `packed` passes the check `OPERATION`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn all_pass<T: Datatype, const OPERATION: u8>(packed: &[u8]) -> bool {
+    const { assert!(is_check(OPERATION)) };
     let is_valid = |value: &[u8]| {
         // SAFETY: the chunk has the packed size of a `T`, and a check only reads it.
-        unsafe { apply::<T, CHECK>(core::ptr::null_mut(), value.as_ptr().cast_mut()) }
+        unsafe { apply::<T, OPERATION>(core::ptr::null_mut(), value.as_ptr().cast_mut()) }
     };
     // With no early exit the loop vectorises.
     !const { T::LAYOUT.is_checked() }

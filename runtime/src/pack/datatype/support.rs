@@ -6,7 +6,7 @@
 
 use core::mem::{Discriminant, ManuallyDrop, MaybeUninit};
 
-use super::{CHECK, Datatype, apply, packed_size};
+use super::{Datatype, apply, is_check, packed_size};
 pub use super::{Derive, PlainData};
 use crate::describe::layout::values::bits;
 use crate::describe::{Kind, Layout};
@@ -116,7 +116,8 @@ impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
     /// `T::LAYOUT`.
     #[inline(always)]
     pub unsafe fn apply<F: Datatype>(&mut self, project: impl FnOnce(*const T) -> *const F) {
-        let field = if OPERATION == CHECK { core::ptr::null() } else { project(self.value) };
+        let field =
+            if const { is_check(OPERATION) } { core::ptr::null() } else { project(self.value) };
         // SAFETY: the field's scalars and packed bytes are among those of the `T`.
         unsafe {
             self.valid &= apply::<F, OPERATION>(field.cast_mut(), self.packed);

@@ -1,23 +1,35 @@
 //! Heat spreads through a box that is cut into a block for each MPI rank.
 //!
-//! Before each step, every rank starts a send and a receive for each of its six faces. At the end,
-//! rank 0 collects the blocks, which must equal plain loops over the undivided box, bit for bit.
+//! The stencil reaches two cells each way. Each rank computes the middle of its block while the
+//! ghosts travel. At the end rank 0 collects the blocks, which must equal plain loops over the
+//! undivided box, bit for bit.
 //!
 //! ```text
 //! cargo build --release --features mpi --example halo_mpi
 //! mpirun -n 4 target/release/examples/halo_mpi [NX NY NZ [STEPS]]
 //! ```
 
-use std::process::ExitCode;
+mod job;
 
-use mpi::topology::CartesianCommunicator;
-use mpi::traits::{Communicator, Root};
+use std::array::from_fn;
+use std::ops::Range;
+
+use job::Outcome;
+use mpi::topology::{CartesianCommunicator, SimpleCommunicator};
+use mpi::traits::Communicator;
+use stridewise::halo::{Halo, Stencil};
 use stridewise::mpi::{PackedDestination, PackedSource};
-use stridewise::{Error, Section, SectionMut, section};
+use stridewise::{Section, SectionMut, section};
 
-const RATE: f64 = 0.125;
+const WIDTH: usize = 2;
+/// The box is a ring along its first axis, with cold walls on the other two.
+const PERIODIC: [bool; 3] = [true, false, false];
+/// A step's weights for a cell, for those next to it, and for those two away.
+const WEIGHTS: [f64; 3] = [1.0 - 90.0 / 128.0, 16.0 / 128.0, -1.0 / 128.0];
 
-/// Cells with a layer of ghosts round them: copies of a neighbour's cells, or the cold wall.
+type Cells = [Range<usize>; 3];
+
+/// Some cells of the box, and the ghosts round them.
 #[derive(Clone)]
 struct Block {
     cells: Vec<f64>,
@@ -25,73 +37,68 @@ struct Block {
 }
 
 impl Block {
-    fn cold(inside: [usize; 3]) -> Self {
-        let shape = inside.map(|len| len + 2);
-        Self { cells: vec![0.0; shape.iter().product()], shape }
-    }
-
-    /// The `inside` cells from `corner` of the box, as they are at the start.
-    fn warm(corner: [usize; 3], inside: [usize; 3]) -> Self {
-        let (mut block, [x, y, z]) = (Self::cold(inside), corner);
-        let mut u = block.view_mut();
-        for (n, cell) in section![mut u[1:^1][1:^1][1:^1]].iter_mut().enumerate() {
-            let (i, j, k) = (n / inside[2] / inside[1], n / inside[2] % inside[1], n % inside[2]);
+    /// These cells as they are at the start.
+    fn warm(owned: &Cells) -> Self {
+        let [_, rows, cols] = owned.each_ref().map(|range| range.len());
+        let shape = owned.each_ref().map(|range| range.len() + 2 * WIDTH);
+        let mut block = Self { cells: vec![0.0; shape.iter().product()], shape };
+        let (mut u, [x, y, z]) = (block.view(), owned.each_ref().map(|range| range.start));
+        for (n, cell) in section![mut u[2:^2][2:^2][2:^2]].iter_mut().enumerate() {
+            let (i, j, k) = (n / cols / rows, n / cols % rows, n % cols);
             *cell = (((x + i) * 31 + (y + j) * 17 + (z + k) * 7) % 101) as f64;
         }
         block
     }
 
-    fn view(&self) -> Section<'_, f64, 3> {
-        Section::new(&self.cells, self.shape).expect("the cells fit the shape")
-    }
-
-    fn view_mut(&mut self) -> SectionMut<'_, f64, 3> {
+    fn view(&mut self) -> SectionMut<'_, f64, 3> {
         SectionMut::new(&mut self.cells, self.shape).expect("the cells fit the shape")
     }
 }
 
-/// Fills the ghosts of `u` from the neighbours, with all twelve messages in flight at once.
-fn exchange(grid: &CartesianCommunicator, mut u: SectionMut<f64, 3>) -> Result<(), Error> {
-    let (x0, x1, y0, y1, z0, z1, gx0, gx1, gy0, gy1, gz0, gz1) = section![
-        u[1][1:^1][1:^1], u[^2][1:^1][1:^1],
-        u[1:^1][1][1:^1], u[1:^1][^2][1:^1],
-        u[1:^1][1:^1][1], u[1:^1][1:^1][^2],
-        mut u[0][1:^1][1:^1], mut u[^1][1:^1][1:^1],
-        mut u[1:^1][0][1:^1], mut u[1:^1][^1][1:^1],
-        mut u[1:^1][1:^1][0], mut u[1:^1][1:^1][^1]
+/// Takes a step on some cells of `next`, given those cells of `u` and two more each way.
+fn diffuse(mut next: SectionMut<f64, 3>, u: Section<f64, 3>, [x, y, z]: Cells) {
+    let [centre, near, far] = WEIGHTS;
+    section![next[x.start:x.end][y.start:y.end][z.start:z.end] = centre * u[2:^2][2:^2][2:^2]
+        + near * (
+            u[1:^3][2:^2][2:^2] + u[3:^1][2:^2][2:^2] +
+            u[2:^2][1:^3][2:^2] + u[2:^2][3:^1][2:^2] +
+            u[2:^2][2:^2][1:^3] + u[2:^2][2:^2][3:^1]
+        )
+        + far * (
+            u[:^4][2:^2][2:^2] + u[4:][2:^2][2:^2] +
+            u[2:^2][:^4][2:^2] + u[2:^2][4:][2:^2] +
+            u[2:^2][2:^2][:^4] + u[2:^2][2:^2][4:]
+        )
     ];
-    let (faces, mut ghosts) = ([x0, x1, y0, y1, z0, z1], [gx0, gx1, gy0, gy1, gz0, gz1]);
-    let neighbours = (0..3).flat_map(|axis| <[_; 2]>::from(grid.shift(axis, 1)));
-
-    mpi::request::scope(|scope| {
-        let mut requests = Vec::new();
-        for ((face, ghost), rank) in faces.iter().zip(&mut ghosts).zip(neighbours) {
-            let Some(neighbour) = rank.map(|rank| grid.process_at_rank(rank)) else { continue };
-            requests.push(neighbour.immediate_receive_packed(scope, ghost)?);
-            requests.push(neighbour.immediate_send_packed(scope, face)?);
-        }
-        requests.into_iter().try_for_each(|request| request.wait().map(drop))
-    })
 }
 
-fn diffuse(mut next: SectionMut<f64, 3>, u: Section<f64, 3>) {
-    section![next[1:^1][1:^1][1:^1] = (1.0 - 6.0 * RATE) * u[1:^1][1:^1][1:^1] + RATE * (
-        u[:^2][1:^1][1:^1] + u[2:][1:^1][1:^1] +
-        u[1:^1][:^2][1:^1] + u[1:^1][2:][1:^1] +
-        u[1:^1][1:^1][:^2] + u[1:^1][1:^1][2:]
-    )];
-}
-
-/// The same steps in one process, without the library.
-fn undivided(size: [usize; 3], steps: usize) -> Block {
-    let (mut now, mut next) = (Block::warm([0; 3], size), Block::cold(size));
-    let (row, plane) = (now.shape[2], now.shape[1] * now.shape[2]);
+fn solve(grid: &CartesianCommunicator, owned: &Cells, steps: usize) -> Outcome<Block> {
+    let (mut now, mut next) = (Block::warm(owned), Block::warm(owned));
+    let mut halo = Halo::across(grid, &mut now.view(), [WIDTH; 3], Stencil::Star)?;
     for _ in 0..steps {
-        let u = &now.cells;
-        for (i, j) in (1..=size[0]).flat_map(|i| (1..=size[1]).map(move |j| (i, j))) {
-            for n in (1..=size[2]).map(|k| i * plane + j * row + k) {
-                let around = u[n - plane] + u[n + plane] + u[n - row] + u[n + row];
-                next.cells[n] = (1.0 - 6.0 * RATE) * u[n] + RATE * (around + u[n - 1] + u[n + 1]);
+        halo.exchange_overlapped(&mut now.view(), |u, cells| diffuse(next.view(), u, cells))?;
+        std::mem::swap(&mut now, &mut next);
+    }
+    Ok(now)
+}
+
+/// The same steps in one process, with plain loops.
+fn undivided(size: [usize; 3], steps: usize) -> Block {
+    let whole = Block::warm(&size.map(|len| 0..len));
+    let (mut now, mut next) = (whole.clone(), whole);
+    let (row, plane) = (now.shape[2], now.shape[1] * now.shape[2]);
+    let [xs, ys, zs] = size.map(|len| WIDTH..WIDTH + len);
+    for _ in 0..steps {
+        let u = &mut now.cells;
+        u.copy_within(size[0] * plane..xs.end * plane, 0);
+        u.copy_within(xs.start * plane..2 * WIDTH * plane, xs.end * plane);
+        for (i, j) in xs.clone().flat_map(|i| ys.clone().map(move |j| (i, j))) {
+            for n in zs.clone().map(|k| i * plane + j * row + k) {
+                let [near, far] = [1, 2].map(|by| {
+                    let [x, y] = [by * plane, by * row];
+                    u[n - x] + u[n + x] + u[n - y] + u[n + y] + u[n - by] + u[n + by]
+                });
+                next.cells[n] = WEIGHTS[0] * u[n] + WEIGHTS[1] * near + WEIGHTS[2] * far;
             }
         }
         std::mem::swap(&mut now, &mut next);
@@ -99,88 +106,62 @@ fn undivided(size: [usize; 3], steps: usize) -> Block {
     now
 }
 
-/// How many blocks to cut along each axis for the least area between them, if no block is empty.
-fn cuts(size: [usize; 3], ranks: usize) -> Option<[usize; 3]> {
-    let divisors = |n: usize| (1..=n).filter(move |&d| n.is_multiple_of(d));
+/// How many blocks to cut along each axis, for the least area between them.
+fn cuts(size: [usize; 3], ranks: i32) -> [i32; 3] {
+    let divisors = |n: i32| (1..=n).filter(move |&d| n % d == 0);
     let ways =
         divisors(ranks).flat_map(|x| divisors(ranks / x).map(move |y| [x, y, ranks / x / y]));
     let cells: usize = size.iter().product();
-    ways.filter(|cuts| (0..3).all(|axis| cuts[axis] <= size[axis])).min_by_key(|cuts| {
-        (0..3).map(|axis| (cuts[axis] - 1) * (cells / size[axis])).sum::<usize>()
-    })
+    let area = |cuts: &[i32; 3]| {
+        (0..3).map(|axis| (cuts[axis] - 1) as usize * cells / size[axis]).sum::<usize>()
+    };
+    ways.min_by_key(area).expect("1 divides any number")
 }
 
-fn solve(grid: &CartesianCommunicator, size: [usize; 3], steps: usize) -> Result<bool, Error> {
-    let cuts = grid.get_layout().dims;
-    let block_of = |rank| -> ([usize; 3], [usize; 3]) {
+fn heat(world: &SimpleCommunicator) -> Outcome {
+    let [x, y, z, steps] = job::arguments("halo_mpi [NX NY NZ [STEPS]]", [37, 30, 23, 20])?;
+    let size = [x, y, z];
+    if size.iter().fold(1usize, |cells, len| cells.saturating_mul(len.saturating_add(2 * WIDTH)))
+        > 1 << 28
+    {
+        return Err(
+            format!("a box of {size:?} is past the 2^28 cells that rank 0 will check").into()
+        );
+    }
+    let cuts = cuts(size, world.size());
+    let grid = world
+        .create_cartesian_communicator(&cuts, &PERIODIC, true)
+        .expect("every rank has a block");
+    let owned_by = |rank| -> Cells {
         let at = grid.rank_to_coordinates(rank);
-        let edge =
-            |axis: usize, side| size[axis] * (at[axis] + side) as usize / cuts[axis] as usize;
-        ([0, 1, 2].map(|axis| edge(axis, 0)), [0, 1, 2].map(|axis| edge(axis, 1) - edge(axis, 0)))
+        from_fn(|axis| job::share(size[axis], cuts[axis], at[axis]))
     };
-    let (corner, inside) = block_of(grid.rank());
-    let (mut now, mut next) = (Block::warm(corner, inside), Block::cold(inside));
-    for _ in 0..steps {
-        exchange(grid, now.view_mut())?;
-        diffuse(next.view_mut(), now.view());
-        std::mem::swap(&mut now, &mut next);
-    }
+    let mut block = solve(&grid, &owned_by(grid.rank()), steps)?;
 
-    let (root, u) = (grid.process_at_rank(0), now.view());
-    let mine = section![u[1:^1][1:^1][1:^1]];
-    let mut is_right = false;
-    mpi::request::scope(|scope| {
-        let send = root.immediate_send_packed(scope, &mine)?;
-        if root.is_self() {
-            let mut whole = Block::cold(size);
-            for rank in 0..grid.size() {
-                let (([x, y, z], [nx, ny, nz]), mut all) = (block_of(rank), whole.view_mut());
-                let mut place = section![mut all[1 + x:+nx][1 + y:+ny][1 + z:+nz]];
-                grid.process_at_rank(rank).receive_packed(&mut place)?;
-            }
-            is_right = whole.cells == undivided(size, steps).cells;
-            let verdict = if is_right { "Every cell equals" } else { "The cells DIFFER from" };
-            println!("Heat in a box of {size:?} cells, as {cuts:?} blocks, for {steps} steps.");
-            println!("{verdict} the one-process result.");
+    let mine = block.view();
+    if grid.rank() > 0 {
+        return Ok(grid.process_at_rank(0).send_packed(&section![mine[2:^2][2:^2][2:^2]])?);
+    }
+    let mut expected = undivided(size, steps);
+    let whole = expected.view();
+    for rank in 0..grid.size() {
+        let mut cells = Vec::<f64>::new();
+        match rank {
+            0 => cells = section![mine[2:^2][2:^2][2:^2]].to_vec(),
+            _ => _ = grid.process_at_rank(rank).receive_packed_extend(&mut cells)?,
         }
-        send.wait()
-    })?;
-    root.broadcast_into(&mut is_right);
-    Ok(is_right)
+        let [x, y, z] = owned_by(rank).map(|range| WIDTH + range.start..WIDTH + range.end);
+        if cells != section![whole[x.start:x.end][y.start:y.end][z.start:z.end]].to_vec() {
+            return Err(
+                format!("the cells of rank {rank} differ from the one-process result").into()
+            );
+        }
+    }
+    println!("Heat in a box of {size:?} cells, as {cuts:?} blocks, for {steps} steps.");
+    println!("Every cell equals the one-process result.");
+    Ok(())
 }
 
-/// The size of the box and the number of steps.
-fn arguments() -> Result<([usize; 3], usize), String> {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let number = |word: &std::ffi::OsString| word.to_str()?.parse().ok().filter(|&n| n > 0);
-    let (size, steps) = match words.iter().map(number).collect::<Option<Vec<usize>>>().as_deref() {
-        Some([]) => ([37, 30, 23], 20),
-        Some(&[x, y, z]) => ([x, y, z], 20),
-        Some(&[x, y, z, steps]) => ([x, y, z], steps),
-        _ => return Err(format!("usage: halo_mpi [NX NY NZ [STEPS]], all above 0; got {words:?}")),
-    };
-    let cells = size.iter().fold(1usize, |cells, len| cells.saturating_mul(len.saturating_add(2)));
-    if cells > 1 << 28 {
-        return Err(format!("a box of {size:?} is past the 2^28 cells that rank 0 will check"));
-    }
-    Ok((size, steps))
-}
-
-fn main() -> ExitCode {
-    let universe = mpi::initialize().expect("MPI starts once");
-    let world = universe.world();
-    let outcome = arguments().and_then(|(size, steps)| {
-        let ranks = world.size() as usize;
-        let cuts = cuts(size, ranks)
-            .ok_or_else(|| format!("a box of {size:?} cannot be cut into {ranks} blocks"))?;
-        let grid = world.create_cartesian_communicator(&cuts.map(|n| n as i32), &[false; 3], true);
-        Ok(solve(&grid.expect("every rank has a block"), size, steps).unwrap_or_else(|error| {
-            eprintln!("rank {}: {error}", world.rank());
-            world.abort(1)
-        }))
-    });
-    if let (Err(message), 0) = (&outcome, world.rank()) {
-        eprintln!("{message}");
-    }
-    if outcome == Ok(true) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+fn main() {
+    job::run(heat);
 }

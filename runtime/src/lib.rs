@@ -33,6 +33,8 @@
 //! | Describe bytes as MPI does | [`Layout`], then `Plan` |
 //! | Turn any of those into bytes and back | [`Pack`], [`Unpack`], [`chain`], [`transfer`] |
 //! | Do so big-endian, or in pieces | [`Pack::pack_big_endian`], [`Packer`], [`Unpacker`] |
+//! | Add packed values to those already there | [`UnpackWith`] |
+//! | Fill the ghost cells of a grid | [`halo::Halo`] |
 //!
 //! # Features
 //!
@@ -65,6 +67,7 @@ mod pack;
 mod plan;
 mod view;
 
+pub mod halo;
 #[cfg(feature = "opencl")]
 pub mod offload;
 #[cfg(feature = "printf")]

@@ -17,12 +17,17 @@ pub fn is_rank() -> bool {
 
 /// Runs the current test on `ranks` ranks. `others` are further arguments for `mpirun`.
 pub fn mpirun(ranks: usize, others: &[OsString]) -> Output {
+    mpirun_with(ranks, others, &[])
+}
+
+fn mpirun_with(ranks: usize, others: &[OsString], variables: &[(&str, &str)]) -> Output {
     let test = std::thread::current().name().expect("a test's thread has its name").to_owned();
     Command::new("mpirun")
         .args(["-n", &ranks.to_string()])
         .arg(std::env::current_exe().unwrap())
         .args(["--exact", &test, "--nocapture", "--include-ignored"])
         .args(others)
+        .envs(variables.iter().copied())
         .env(IS_RANK, "1")
         .env("MPIEXEC_TIMEOUT", "120")
         .output()
@@ -55,6 +60,24 @@ pub fn in_jobs(sizes: &[usize], body: impl FnOnce()) {
 /// As [`in_jobs`], with MPI initialized.
 pub fn on_ranks(sizes: &[usize], body: impl FnOnce(&SimpleCommunicator)) {
     in_jobs(sizes, || body(&mpi::initialize().unwrap().world()));
+}
+
+/// As [`on_ranks`], with the ranks joined as if each had its own host: by TCP on loopback.
+pub fn on_ranks_over_tcp(sizes: &[usize], body: impl FnOnce(&SimpleCommunicator)) {
+    const APART: [(&str, &str); 8] = [
+        ("STRIDEWISE_SHARED_MEMORY", "0"),
+        ("OMPI_MCA_btl", "self,tcp"),
+        ("OMPI_MCA_btl_tcp_if_include", "lo"),
+        ("MPIR_CVAR_NOLOCAL", "1"),
+        ("UCX_TLS", "self,tcp"),
+        ("UCX_NET_DEVICES", "lo"),
+        ("FI_PROVIDER", "tcp"),
+        ("FI_TCP_IFACE", "lo"),
+    ];
+    if is_rank() {
+        return on_ranks(sizes, body);
+    }
+    sizes.iter().for_each(|&ranks| assert_finished(ranks, &mpirun_with(ranks, &[], &APART)));
 }
 
 /// Runs `body` on two ranks, and checks that the job aborts with `message`.

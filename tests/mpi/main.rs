@@ -5,6 +5,7 @@
 mod c_rank;
 mod collectives;
 mod exported;
+mod halo;
 mod large;
 mod launch;
 mod messages;

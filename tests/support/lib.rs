@@ -2,6 +2,7 @@
 
 pub mod allocations;
 pub mod corpus;
+pub mod grid;
 pub mod tree;
 
 #[cfg(doctest)]

@@ -14,6 +14,7 @@ pages! {
     datatypes: "docs/datatypes.md",
     errors: "docs/errors.md",
     format: "docs/format.md",
+    halo: "docs/halo.md",
     layouts: "docs/layouts.md",
     notation: "docs/notation.md",
     performance: "docs/performance.md",

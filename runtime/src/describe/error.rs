@@ -99,6 +99,21 @@ pub enum Error {
         first: Option<&'static str>,
         second: Option<&'static str>,
     },
+    /// In `call`, the two `ranks` must agree on `what`, or on its entry `entry`, but have `values`.
+    #[non_exhaustive]
+    RanksDiffer {
+        call: &'static str,
+        what: &'static str,
+        entry: Option<usize>,
+        ranks: [i32; 2],
+        values: [usize; 2],
+    },
+    /// `call` cannot go on, because of what `reason` says of `rank`.
+    #[non_exhaustive]
+    BadPeer { call: &'static str, rank: i32, reason: &'static str },
+    /// A halo for `planned` fields was `given` some that differ in number, order or scalars.
+    #[non_exhaustive]
+    UnplannedFields { planned: usize, given: usize },
     /// The reduction `call` cannot combine the ranks' data, for `reason`.
     #[non_exhaustive]
     BadReduction { call: &'static str, reason: &'static str },

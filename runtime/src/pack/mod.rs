@@ -2,6 +2,7 @@
 
 mod big_endian;
 mod chain;
+pub mod combine;
 mod coverage;
 mod data;
 pub(crate) mod datatype;
@@ -25,6 +26,7 @@ mod stream;
 mod superseded;
 mod traits;
 mod transfer;
+mod unpack_with;
 mod unpacker;
 
 pub use chain::{Chain, ChainMut, chain, chain_mut};
@@ -32,6 +34,7 @@ pub use datatype::Datatype;
 pub use packer::Packer;
 pub use traits::{Pack, Unpack};
 pub use transfer::transfer;
+pub use unpack_with::UnpackWith;
 pub use unpacker::Unpacker;
 #[cfg(feature = "alloc")]
 pub use {elements::unpack_extend, plan::Plan, planned::Planned, planned::PlannedMut};

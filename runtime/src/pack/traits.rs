@@ -201,7 +201,7 @@ fn room(size: usize, out: &mut [u8]) -> Result<&mut [u8], Error> {
 
 /// Whether `bytes` may be stored in `target`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn check<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
+pub(crate) fn check<T: Pack + ?Sized>(target: &T, bytes: &[u8]) -> Result<(), Error> {
     check_length(target, bytes)?;
     if data(target).accepts(bytes) { Ok(()) } else { Err(invalid_value(target, bytes, false)) }
 }

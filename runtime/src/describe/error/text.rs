@@ -141,7 +141,13 @@ impl Error {
                 )
             }
             Self::OutOfMemory { bytes } => message!("cannot allocate " {bytes} " bytes"),
+            Self::UnplannedFields { planned, given } => message!(
+                "the fields differ from those of the halo's plan in number, order or scalars: it "
+                "has " {planned} ", and these are " {given}
+            ),
             Self::CountTooLarge { .. }
+            | Self::RanksDiffer { .. }
+            | Self::BadPeer { .. }
             | Self::MessageLength { .. }
             | Self::CollectiveScalars { .. }
             | Self::BadReduction { .. }

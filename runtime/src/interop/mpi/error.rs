@@ -24,6 +24,14 @@ pub(crate) fn text(error: &Error) -> Option<Message> {
                 "converted, but there is both " [name(first).as_str()] " and " [second.as_str()]
             )
         }
+        Error::RanksDiffer { call, what, entry, ranks, values } => {
+            let entry = entry.map_or(Message::new(), |entry| message!("[" {entry} "]"));
+            message!(
+                [call] ": ranks " {ranks[0]} " and " {ranks[1]} " must agree on " [what]
+                [entry.as_str()] ", but have " {values[0]} " and " {values[1]}
+            )
+        }
+        Error::BadPeer { call, rank, reason } => message!([call] ": rank " {rank} " " [reason]),
         Error::BadReduction { call, reason } => message!([call] ": " [reason]),
         Error::CollectiveOverflow { call, result, index, scalar } => message!(
             [call] ": the " [result] " of the ranks' values at index " {index} " does not fit `"

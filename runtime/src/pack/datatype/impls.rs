@@ -119,13 +119,17 @@ macro_rules! tuple {
     };
 }
 
-/// Implements the tuples that add one more field at a time to those in brackets.
-macro_rules! tuples {
-    ([$($done:tt)*]) => {};
-    ([$($done:tt)*] $index:tt $type:ident $($rest:tt)*) => {
-        tuple!($($done)* $index $type);
-        tuples!([$($done)* $index $type] $($rest)*);
+/// Calls the macro `$each` with the indices and types of each tuple of up to 12.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        for_tuples!($each [] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+    };
+    ($each:ident [$($done:tt)*]) => {};
+    ($each:ident [$($done:tt)*] $index:tt $type:ident $($rest:tt)*) => {
+        $each!($($done)* $index $type);
+        for_tuples!($each [$($done)* $index $type] $($rest)*);
     };
 }
+pub(crate) use for_tuples;
 
-tuples!([] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+for_tuples!(tuple);

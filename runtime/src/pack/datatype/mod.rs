@@ -190,6 +190,17 @@ pub(super) const fn unit_of_run(layout: &Layout<'_>, operation: u8) -> Option<us
     }
 }
 
+/// Copies the fields that pack, and leaves the skipped ones.
+#[inline(always)]
+pub(crate) fn copy_fields<T: Datatype>(to: &mut T, from: &T) {
+    let mut packed = core::mem::MaybeUninit::<T>::uninit();
+    // SAFETY: a `T` is no smaller than its packed bytes, and those of a value are valid.
+    unsafe {
+        apply::<T, PACK>(core::ptr::from_ref(from).cast_mut(), packed.as_mut_ptr().cast());
+        apply::<T, UNPACK>(to, packed.as_mut_ptr().cast());
+    }
+}
+
 /// The scalar that is all of `layout`. An enum with `align` has padding after its tag.
 const fn lone_scalar(layout: &'static Layout<'static>) -> Option<&'static Layout<'static>> {
     let data = if let Kind::Resized { of, .. } = layout.kind() { of } else { layout };

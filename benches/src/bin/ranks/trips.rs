@@ -1,39 +1,24 @@
 //! Round trips between two MPI ranks: by our two routes, and by rsmpi alone.
-//!
-//! ```text
-//! cargo build --release --features mpi-ranks --bin ranks && mpirun -n 2 target/release/ranks
-//! ```
 
 use std::time::Instant;
 
-use clap::Parser;
 use field::workloads::sizes::{FACE, GATHER_XYZ, HALO, PARTICLE};
 use mpi::datatype::{MutView, UserDatatype, View};
 use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::{
-    Buffer, BufferMut, Communicator, CommunicatorCollectives, Destination, Equivalence, Root,
-    Source,
+    Buffer, BufferMut, Communicator, CommunicatorCollectives, Destination, Equivalence, Source,
 };
 use stridewise::mpi::{MpiType, PackedDestination, PackedSource, export_mut};
 use stridewise::{Datatype, Layout, SectionMut, Unpack, section};
-use stridewise_bench::table::{figure, line};
+use stridewise_bench::table::figure;
+
+use crate::Bench;
 
 /// The blocking default route, its nonblocking form, and our datatypes. Then rsmpi with its own
 /// datatype; the same, looking at a message's length before it receives, as we do; and its derive.
 const COLUMNS: [&str; 6] = ["packed", "immediate", "exported", "rsmpi", "probed", "derive"];
 /// A sample is as many round trips as move about this many bytes each way.
 const SAMPLE_BYTES: usize = 1 << 18;
-
-#[derive(Parser)]
-#[command(about = "Times round trips between two MPI ranks")]
-struct Options {
-    /// How long to sample each row for
-    #[arg(long, default_value_t = 2.0)]
-    seconds: f64,
-    /// Only the sizes that fit in cache
-    #[arg(long)]
-    small: bool,
-}
 
 /// Some legs of a journey between this rank and its peer. Each route builds its view, untimed, and
 /// then travels with it.
@@ -110,12 +95,17 @@ impl Journey<'_> {
 
 type Route<'a, T> = &'a dyn Fn(&mut [T], &Journey) -> f64;
 
-struct Bench {
-    world: SimpleCommunicator,
-    seconds: f64,
-}
-
 impl Bench {
+    pub fn trips(&self) {
+        self.line("microseconds a trip", COLUMNS.into_iter().chain(["speed-up"]));
+        for size in 0..if self.is_small { 1 } else { 2 } {
+            self.face::<f64>("face_x", FACE[size], 1);
+            self.face::<f32>("halo3", HALO[size], 3);
+            self.particle(PARTICLE[size]);
+            self.gather_xyz(GATHER_XYZ[size]);
+        }
+    }
+
     /// Checks and times `routes`, which are in the order of [`COLUMNS`], on `len` elements.
     /// `model(index, sender, receiver)` is an element after a message, with `bytes` of payload.
     fn row<T: PartialEq>(
@@ -137,27 +127,10 @@ impl Bench {
         }
 
         let journey = Journey { world, first_sender: 0, legs: 2 * SAMPLE_BYTES.div_ceil(bytes) };
-        // Both ranks shuffle alike, so that no route always finds the caches as another left them.
-        let (mut order, mut rng) = (Vec::from_iter(0..routes.len()), fastrand::Rng::with_seed(1));
-        let (mut rounds, start, mut done) = (Vec::new(), Instant::now(), false);
-        while !done {
-            let mut times = vec![0.0; routes.len()];
-            rng.shuffle(&mut order);
-            order.iter().for_each(|&route| times[route] = routes[route](&mut data, &journey));
-            rounds.push(times);
-            done = rounds.len() >= 9 && start.elapsed().as_secs_f64() >= self.seconds;
-            world.process_at_rank(0).broadcast_into(&mut done);
-        }
-        if rank == 0 {
-            // The cost of crossing between cores drifts, so ratios are taken within each round.
-            let over = |rival: usize| median(rounds.iter().map(|times| times[rival] / times[0]));
-            let speed_up = (3..routes.len()).map(over).reduce(f64::min);
-            let micros = |route: usize| median(rounds.iter().map(|times| times[route] * 1e6));
-            let times =
-                (0..COLUMNS.len()).map(|route| (route < routes.len()).then(|| micros(route)));
-            let cells = times.chain([speed_up]).map(figure);
-            line(&format!("{name} {} KiB", bytes / 1024), cells);
-        }
+        let rounds = self.race(routes.len(), |route| routes[route](&mut data, &journey));
+        let micros = |route| (route < routes.len()).then(|| rounds.microseconds(route));
+        let cells = (0..COLUMNS.len()).map(micros).chain([Some(rounds.speed_up(3..routes.len()))]);
+        self.line(&format!("{name} {} KiB", bytes / 1024), cells.map(figure));
     }
 
     /// The first `width` layers along the last axis of a cube of side `n`, inside as many ghosts.
@@ -268,36 +241,7 @@ struct Particle {
     id: i32,
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
 /// A whole number that differs between the ranks, and between nearby elements.
 fn value(index: usize, rank: i32) -> f32 {
     (index % 1_000_003 * 2) as f32 + rank as f32
-}
-
-fn main() -> std::process::ExitCode {
-    let Options { seconds, small } = Options::parse();
-    let universe = mpi::initialize().expect("MPI starts once");
-    let bench = Bench { world: universe.world(), seconds };
-    if bench.world.size() != 2 {
-        eprintln!("this needs 2 ranks, not {}: start it with `mpirun -n 2`", bench.world.size());
-        return std::process::ExitCode::FAILURE;
-    }
-    if bench.world.rank() == 0 {
-        let library = mpi::environment::library_version().unwrap_or_default();
-        let library = library.split([',', '\n']).next().unwrap_or_default();
-        println!("{}; {library}", stridewise_bench::Machine::detect());
-        line("microseconds a trip", COLUMNS.into_iter().chain(["speed-up"]));
-    }
-    for size in 0..if small { 1 } else { 2 } {
-        bench.face::<f64>("face_x", FACE[size], 1);
-        bench.face::<f32>("halo3", HALO[size], 3);
-        bench.particle(PARTICLE[size]);
-        bench.gather_xyz(GATHER_XYZ[size]);
-    }
-    std::process::ExitCode::SUCCESS
 }

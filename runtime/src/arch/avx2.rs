@@ -6,45 +6,9 @@ use core::sync::atomic::{AtomicU8, Ordering};
 
 use super::vector::{LANE, Vector};
 
-#[cfg(any(feature = "alloc", test))]
-pub(super) const NAME: &str = "AVX2";
+pub(super) const NAME: Option<&str> = Some("AVX2");
 
 cpufeatures::new!(cpu, "avx2", "fma", "bmi1", "bmi2", "popcnt");
-
-/// Whether the CPU has `avx2,fma,bmi1,bmi2,lzcnt,popcnt,f16c`.
-#[inline]
-pub(super) fn detected() -> bool {
-    const UNKNOWN: u8 = 2;
-    static DETECTED: AtomicU8 = AtomicU8::new(UNKNOWN);
-
-    #[cold]
-    fn detect() -> bool {
-        let has = |leaf, bit: u32| cpuid(leaf, 0).is_some_and(|found| found.ecx >> bit & 1 == 1);
-        // `cpufeatures` knows neither F16C nor LZCNT.
-        let found = cpu::get() && has(1, 29) && has(0x8000_0001, 5);
-        DETECTED.store(found.into(), Ordering::Relaxed);
-        found
-    }
-
-    match DETECTED.load(Ordering::Relaxed) {
-        UNKNOWN => detect(),
-        found => found != 0,
-    }
-}
-
-/// The size of the largest cache. Intel and AMD describe theirs alike, in different leaves.
-pub(super) fn last_level_cache() -> Option<usize> {
-    let caches = [4, 0x8000_001d].into_iter().flat_map(|leaf| {
-        (0..8).map_while(move |index| cpuid(leaf, index).filter(|cache| cache.eax & 0x1f != 0))
-    });
-    let size = |CpuidResult { ebx, ecx, .. }| {
-        let [ways, partitions, line] = [ebx >> 22, ebx >> 12 & 0x3ff, ebx & 0xfff];
-        [ways, partitions, line, ecx]
-            .iter()
-            .fold(1usize, |size, &n| size.saturating_mul(n as usize + 1))
-    };
-    caches.map(size).max()
-}
 
 /// What the CPU says in `leaf`, if it has that leaf.
 #[allow(unused_unsafe, reason = "the intrinsics are safe in newer compilers")]
@@ -61,6 +25,41 @@ pub(crate) struct Register(__m256i);
 impl Vector for Register {
     const LANES: usize = 2;
     const STREAMS: bool = true;
+
+    #[inline]
+    fn is_detected() -> bool {
+        const UNKNOWN: u8 = 2;
+        static DETECTED: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+        #[cold]
+        fn detect() -> bool {
+            let has =
+                |leaf, bit: u32| cpuid(leaf, 0).is_some_and(|found| found.ecx >> bit & 1 == 1);
+            // `cpufeatures` knows neither F16C nor LZCNT.
+            let found = cpu::get() && has(1, 29) && has(0x8000_0001, 5);
+            DETECTED.store(found.into(), Ordering::Relaxed);
+            found
+        }
+
+        match DETECTED.load(Ordering::Relaxed) {
+            UNKNOWN => detect(),
+            found => found != 0,
+        }
+    }
+
+    /// The size of the largest cache. Intel and AMD describe theirs alike, in different leaves.
+    fn last_level_cache() -> Option<usize> {
+        let caches = [4, 0x8000_001d].into_iter().flat_map(|leaf| {
+            (0..8).map_while(move |index| cpuid(leaf, index).filter(|cache| cache.eax & 0x1f != 0))
+        });
+        let size = |CpuidResult { ebx, ecx, .. }| {
+            let [ways, partitions, line] = [ebx >> 22, ebx >> 12 & 0x3ff, ebx & 0xfff];
+            [ways, partitions, line, ecx]
+                .iter()
+                .fold(1usize, |size, &n| size.saturating_mul(n as usize + 1))
+        };
+        caches.map(size).max()
+    }
 
     #[inline]
     #[target_feature(enable = "avx2")]

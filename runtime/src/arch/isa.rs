@@ -1,13 +1,13 @@
-//! Which instruction set this CPU gets, and how large its cache is.
+//! Which instruction set this CPU gets.
 
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use super::native::{self, Register};
 use super::vector::Vector;
 
 /// Whether the target is one where the size of the code matters most: it has neither vectors nor
 /// an operating system. Copies are plain loops there.
-pub(crate) const SMALL_CODE: bool = Register::LANES == 0 && !cfg!(any(unix, windows));
+pub(crate) const SMALL_CODE: bool = native::NAME.is_none() && !cfg!(any(unix, windows));
 
 static PORTABLE_ONLY: AtomicBool = AtomicBool::new(false);
 
@@ -29,7 +29,7 @@ impl Isa {
     /// The CPU's vector instruction set, if it has one.
     #[inline]
     pub(crate) fn vector() -> Option<Self> {
-        native::detected().then_some(Self { is_vector: true })
+        (native::NAME.is_some() && Register::is_detected()).then_some(Self { is_vector: true })
     }
 
     #[inline]
@@ -40,30 +40,11 @@ impl Isa {
     /// On x86-64, whether the CPU has `avx2,fma,bmi1,bmi2,lzcnt,popcnt,f16c`. On AArch64, NEON.
     #[inline(always)]
     pub(crate) fn is_vector(self) -> bool {
-        Register::LANES > 0 && self.is_vector
+        native::NAME.is_some() && self.is_vector
     }
 
     #[cfg(any(feature = "alloc", test))]
     pub(crate) fn name(self) -> &'static str {
-        if self.is_vector { native::NAME } else { "portable" }
-    }
-}
-
-/// The bytes of the last-level cache that one core can count on.
-#[inline]
-pub(crate) fn cache_size() -> usize {
-    static SIZE: AtomicUsize = AtomicUsize::new(0);
-
-    #[cold]
-    fn detect() -> usize {
-        // A larger cache is shared among many cores.
-        let size = native::last_level_cache().unwrap_or(16 << 20).clamp(2 << 20, 64 << 20);
-        SIZE.store(size, Ordering::Relaxed);
-        size
-    }
-
-    match SIZE.load(Ordering::Relaxed) {
-        0 => detect(),
-        size => size,
+        native::NAME.filter(|_| self.is_vector).unwrap_or("portable")
     }
 }

@@ -1,7 +1,9 @@
 //! Which instruction set this CPU has, and the few instructions that kernels are written over.
 //!
-//! `native` is one of three files with the same items. Miri runs no `asm!`, so it gets no vectors.
+//! `native` is one of three files that each name an instruction set and give its `Register`.
+//! Miri runs no `asm!`, so it gets no vectors.
 
+mod cache;
 mod hint;
 mod isa;
 #[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2", not(miri)), path = "avx2.rs")]
@@ -22,8 +24,11 @@ mod isa;
 mod native;
 mod vector;
 
+#[cfg(feature = "rayon")]
+pub(crate) use cache::THREADS;
+pub(crate) use cache::exceeds_cache;
 pub(crate) use hint::{CACHE_LINE, opaque, prefetch};
 pub use isa::use_portable_kernels;
-pub(crate) use isa::{Isa, SMALL_CODE, cache_size};
+pub(crate) use isa::{Isa, SMALL_CODE};
 pub(crate) use native::Register;
 pub(crate) use vector::{LANE, Vector};

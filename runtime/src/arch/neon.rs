@@ -5,25 +5,12 @@ use core::arch::asm;
 
 use super::vector::{LANE, Vector};
 
-#[cfg(any(feature = "alloc", test))]
-pub(super) const NAME: &str = "NEON";
-
-/// This file is built only for targets that always have NEON.
-#[inline(always)]
-pub(super) fn detected() -> bool {
-    true
-}
-
-pub(super) fn last_level_cache() -> Option<usize> {
-    None
-}
+pub(super) const NAME: Option<&str> = Some("NEON");
 
 #[derive(Clone, Copy)]
 pub(crate) struct Register(uint8x16_t);
 
 impl Vector for Register {
-    const LANES: usize = 1;
-
     #[inline(always)]
     unsafe fn load(from: *const u8) -> Self {
         let value;

@@ -2,48 +2,27 @@
 
 use super::vector::{LANE, Vector};
 
-#[cfg(any(feature = "alloc", test))]
-pub(super) const NAME: &str = "none";
+pub(super) const NAME: Option<&str> = None;
 
-#[inline(always)]
-pub(super) fn detected() -> bool {
-    false
+/// With no vector `Isa`, nothing ever makes one.
+pub(crate) type Register = [u8; LANE];
+
+macro_rules! never {
+    ($($name:ident $(<const $width:ident>)? ($($argument:tt)*) -> $result:ty;)*) => {$(
+        unsafe fn $name $(<const $width: usize>)? ($($argument)*) -> $result {
+            unreachable!("this target has no vectors")
+        }
+    )*};
 }
-
-pub(super) fn last_level_cache() -> Option<usize> {
-    None
-}
-
-/// It has no values, and with no vector `Isa` nothing asks for one.
-#[derive(Clone, Copy)]
-pub(crate) enum Register {}
 
 impl Vector for Register {
-    const LANES: usize = 0;
-
-    unsafe fn load(_: *const u8) -> Self {
-        unreachable!()
-    }
-
-    unsafe fn load_word(_: *const u8) -> u64 {
-        unreachable!()
-    }
-
-    unsafe fn splat(_: [u8; LANE]) -> Self {
-        unreachable!()
-    }
-
-    unsafe fn store(self, _: *mut u8) {}
-
-    unsafe fn shuffle(self, _: Self) -> Self {
-        self
-    }
-
-    unsafe fn or(self, _: Self) -> Self {
-        self
-    }
-
-    unsafe fn zip<const WIDTH: usize>(self, _: Self) -> (Self, Self) {
-        (self, self)
+    never! {
+        load(_: *const u8) -> Self;
+        load_word(_: *const u8) -> u64;
+        splat(_: [u8; LANE]) -> Self;
+        store(self, _: *mut u8) -> ();
+        shuffle(self, _: Self) -> Self;
+        or(self, _: Self) -> Self;
+        zip<const WIDTH>(self, _: Self) -> (Self, Self);
     }
 }

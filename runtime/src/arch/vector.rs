@@ -3,18 +3,28 @@
 /// The bytes in a lane. Shuffles stay within one.
 pub(crate) const LANE: usize = 16;
 
-/// A register of one or more lanes. The provided methods are for one.
+/// A register of one or more lanes. The provided items are for one.
 ///
 /// Every load and store is `asm!`. So a load may span padding, pointers and bytes that another
 /// thread is writing, and the compiler assumes nothing about what a store leaves behind.
 ///
 /// # Safety
-/// Each function needs a vector [`Isa`](super::Isa). A load needs all of its bytes inside one
+/// Each `unsafe fn` needs a vector [`Isa`](super::Isa). A load needs all of its bytes inside one
 /// live allocation, and a store needs all of its bytes to be writable.
 pub(crate) trait Vector: Copy {
-    const LANES: usize;
+    const LANES: usize = 1;
     /// Whether [`stream`](Self::stream) goes past the cache.
     const STREAMS: bool = false;
+
+    /// Whether this CPU has the instruction set, which the target may not promise.
+    #[inline(always)]
+    fn is_detected() -> bool {
+        true
+    }
+
+    fn last_level_cache() -> Option<usize> {
+        None
+    }
 
     unsafe fn load(from: *const u8) -> Self;
     /// Loads each lane from `apart` bytes after the one before.

@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! for each block:
-//!     stream the block before from the scratch buffer, while fetching this one's source
-//!     permute this block into the scratch buffer
+//!     permute it into the scratch buffer
+//!     stream the buffer out, while fetching the source of the next block
 //! ```
 //! A block spans as many axes as it takes to have long runs on both sides.
 
@@ -11,19 +11,22 @@ use core::mem::MaybeUninit;
 
 use arrayvec::ArrayVec;
 
-use super::choose::Job;
+use super::choose::{Job, choose};
 use super::kernel::Kernel;
 use super::moves::{Moves, STREAMED_RUN, Streamed};
-use super::plane::{Axis, Direction, Pointers, Step};
-use super::schedule::{self, choose_for_runs, densest_in_source, normalise};
+use super::plane::{Axis, Direction, Pointers, Step, densest_in_source, source_pitch};
+use super::schedule::{self, normalise};
+use super::tiling::Tiling;
 use crate::arch::{CACHE_LINE, prefetch};
 use crate::nest::{for_each, order, seek};
 use crate::plan::{Axes, Leaf};
 
-/// The most bytes in a block. Two sources and the buffer fit any second-level cache.
+/// The most bytes in a block, which lie on the stack. Two sources and the buffer fit a second-level
+/// cache.
 const SCRATCH: usize = 64 << 10;
 
 type Lens = ArrayVec<usize, { isize::BITS as usize }>;
+type Block = (Axes<Step>, Pointers);
 
 /// Whether runs of `len` bytes along `axes`, from [`normalise`], are best moved by [`copy`].
 #[inline(always)]
@@ -31,42 +34,25 @@ pub(super) fn suits(job: Job, len: usize, axes: &[Axis]) -> bool {
     job.streams()
         && len < STREAMED_RUN
         && densest_in_source(axes) > 0
-        && Runs::of(len, axes, |step| step.dst).len >= 4 * CACHE_LINE
+        && dense_start(len, axes, |step| step.dst).1 >= 4 * CACHE_LINE
 }
 
-/// One side of a block, as its longest runs.
-struct Runs {
-    len: usize,
-    /// From the block's first element to the lowest byte of its run.
-    start: isize,
-    axes: Axes<Step>,
-}
-
-impl Runs {
-    #[inline(never)]
-    fn of(len: usize, block: &[Axis], side: fn(Step) -> isize) -> Self {
-        let mut runs = Self { len, start: 0, axes: block.iter().copied().collect() };
-        runs.axes.retain(|axis| axis.len > 1 && side(axis.strides) != 0);
-        order(&mut runs.axes, |axis| side(axis.strides).unsigned_abs());
-        while runs.axes.first().is_some_and(|axis| side(axis.strides).unsigned_abs() == runs.len) {
-            let axis = runs.axes.remove(0);
-            runs.start += side(axis.strides).min(0) * (axis.len - 1) as isize;
-            runs.len *= axis.len;
-        }
-        runs
-    }
-
-    fn count(&self) -> usize {
-        self.axes.iter().map(|axis| axis.len).product()
-    }
+/// How many of the first `axes` lengthen a run of `len` bytes on one `side`, and to what.
+fn dense_start(mut len: usize, axes: &[Axis], side: fn(Step) -> isize) -> (usize, usize) {
+    let continues = |axis: &&Axis| {
+        let continues = axis.len == 1 || side(axis.strides).unsigned_abs() == len;
+        len *= if continues { axis.len } else { 1 };
+        continues
+    };
+    (axes.iter().take_while(continues).count(), len)
 }
 
 /// The length of a block along each axis. It doubles the shorter of its two sides' runs until full.
 fn block_shape(len: usize, axes: &[Axis]) -> Lens {
     let mut lens: Lens = axes.iter().map(|_| 1).collect();
-    let by_destination: Lens = (0..axes.len()).collect();
-    let mut by_source = by_destination.clone();
-    order(&mut by_source, |&place| axes[place].strides.src.unsigned_abs().wrapping_sub(1));
+    let [mut by_destination, mut by_source]: [Lens; 2] = [0; 2].map(|_| (0..axes.len()).collect());
+    order(&mut by_destination, |&place| axes[place].strides.dst);
+    order(&mut by_source, |&place| source_pitch(&axes[place]));
     loop {
         let next_to_grow = |places: &Lens| {
             let open = places.iter().position(|&place| lens[place] < axes[place].len)?;
@@ -86,86 +72,103 @@ fn block_shape(len: usize, axes: &[Axis]) -> Lens {
     }
 }
 
-/// Calls `visit` with each block, of at most `lens` along the first of `axes`, and its start.
+/// Calls `visit` with each block, of at most `lens` along the first of `axes`.
 fn each_block(
+    len: usize,
     axes: &mut [Axis],
     lens: &[usize],
-    at: &mut Pointers,
-    visit: &mut dyn FnMut(&[Axis], Pointers),
+    mut at: Pointers,
+    visit: &mut dyn FnMut(Block),
 ) {
-    let Some((&len, inner)) = lens.split_last() else { return visit(axes, *at) };
-    let whole = axes[inner.len()];
-    whole.tiles(len, at, |tile, at| {
+    let Some((&most, inner)) = lens.split_last() else {
+        return visit((axes.iter().copied().collect(), at));
+    };
+    let (whole, mut start) = (axes[inner.len()], at);
+    // Along a dense axis, a short first block puts the others on the boundaries of lines.
+    let dense = [(whole.strides.dst, at.dst.addr()), (whole.strides.src, at.src.addr())];
+    let dense = dense.iter().find(|side| side.0 == len as isize && most < whole.len);
+    let skew = dense.map_or(0, |side| side.1 % CACHE_LINE / len % most);
+    let (first, rest) = whole.split(most - skew, &mut at);
+    let mut descend = |tile, at: &mut Pointers| {
         axes[inner.len()] = tile;
-        each_block(axes, inner, at, visit);
-    });
+        each_block(len, axes, inner, *at, visit);
+    };
+    descend(first, &mut start);
+    rest.tiles(most, &mut at, descend);
     axes[inner.len()] = whole;
 }
 
 /// # Safety
 /// As for [`Kernel::run`], for a run of `len` bytes at every position, and [`suits`] agrees.
+/// A fence follows.
 #[inline(never)]
-pub(super) unsafe fn copy(job: Job, len: usize, axes: &mut [Axis], mut at: Pointers) {
+pub(super) unsafe fn copy(job: Job, len: usize, axes: &mut [Axis], at: Pointers) {
     #[repr(align(64))]
     struct Scratch([MaybeUninit<u8>; SCRATCH]);
     let mut scratch = Scratch([MaybeUninit::uninit(); SCRATCH]);
     let scratch = scratch.0.as_mut_ptr().cast::<u8>();
-    // The block in the buffer, as the runs of its destination.
-    let mut held: Option<(Runs, *mut u8)> = None;
-    let (lens, near) =
-        (block_shape(len, axes), Job { bytes: SCRATCH, exceeds_cache: false, ..job });
-    // SAFETY: the blocks divide the caller's nest, and each fits the buffer, where it lies densely
-    // in the destination's order. `suits` found a vector instruction set.
-    unsafe {
-        each_block(axes, &lens, &mut at, &mut |block, at| {
-            if let Some((runs, dst)) = held.take() {
-                drain(
-                    &runs,
-                    Pointers { dst, src: scratch },
-                    &Runs::of(len, block, |step| step.src),
-                    at,
-                );
-            }
-            held = Some((Runs::of(len, block, |step| step.dst), at.dst));
-            let (mut dense, mut size): (Axes<Step>, _) = (block.iter().copied().collect(), len);
-            for axis in &mut dense {
-                (axis.strides.dst, size) = (size as isize, size * axis.len);
-            }
-            debug_assert!(size <= SCRATCH);
-            let (mut len, mut at) = (len, Pointers { dst: scratch, ..at });
-            let dense = normalise(&mut len, &mut dense, &mut at);
-            let mut kernel = Kernel::new(Leaf::Run(len), Direction::Pack);
-            choose_for_runs(near, &mut kernel, dense);
-            schedule::run(near, &kernel, dense, at);
-        });
-        if let Some((runs, dst)) = held {
-            let nothing = Runs { len: 0, start: 0, axes: Axes::new() };
-            drain(&runs, Pointers { dst, src: scratch }, &nothing, at);
+    // Blocks that share pages, on either side, follow each other.
+    order(axes, |axis| source_pitch(axis).min(axis.strides.dst as usize - 1));
+    let lens = block_shape(len, axes);
+    // Each block waits until the next is known.
+    let mut waiting = None;
+    let mut visit = |next: Block| {
+        if let Some(block) = waiting.replace(next.clone()) {
+            // SAFETY: the blocks divide the caller's nest, and `block_shape` made them fit.
+            unsafe { copy_block(job, len, block, scratch, next) };
         }
-        Streamed::finish();
-    }
+    };
+    each_block(len, axes, &lens, at, &mut visit);
+    visit((Axes::new(), at));
 }
 
-/// Streams the dense bytes at `at.src` to `runs`, and meanwhile fetches the source `next`.
+/// Moves one block by way of `scratch`, and fetches the source of the next.
 ///
 /// # Safety
-/// As for [`Streamed`], for each of the runs.
+/// As for [`copy`], and `scratch` has room for the block.
 #[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2"), target_feature(enable = "avx2"))]
-unsafe fn drain(runs: &Runs, at: Pointers, next: &Runs, next_at: Pointers) {
-    let (count, next_count) = (runs.count(), next.count());
-    let (mut done, mut fetched) = (0, 0);
-    for_each(&runs.axes, at, |run| {
-        while fetched * count < (done + 1) * next_count {
-            let mut start = next_at;
-            seek(&next.axes, fetched, &mut start, |_, _| {});
-            let first = start.src.wrapping_offset(next.start);
-            for line in 0..(first.addr() % CACHE_LINE + next.len).div_ceil(CACHE_LINE) {
-                prefetch(first.wrapping_add(line * CACHE_LINE));
+unsafe fn copy_block(
+    job: Job,
+    len: usize,
+    (mut outward, at): Block,
+    scratch: *mut u8,
+    (mut next, mut next_at): Block,
+) {
+    // The buffer holds the destination's runs in the source's order, so that short axes can join.
+    order(&mut outward, |axis| axis.strides.dst);
+    let (dense, run) = dense_start(len, &outward, |step| step.dst);
+    order(&mut outward[dense..], source_pitch);
+    let (mut inward, mut size) = (outward.clone(), len);
+    for (inward, outward) in inward.iter_mut().zip(&mut outward) {
+        (inward.strides.dst, outward.strides.src) = (size as isize, size as isize);
+        size *= inward.len;
+    }
+    debug_assert!(size <= SCRATCH);
+    let (mut joined, mut start) = (len, Pointers { dst: scratch, ..at });
+    let inward = normalise(&mut joined, &mut inward, &mut start);
+    let mut kernel = Kernel::new(Leaf::Run(joined), Direction::Pack);
+    choose(Job { bytes: size, exceeds_cache: false, ..job }, &mut kernel, inward);
+    let strips = Tiling::Tiled(size, (CACHE_LINE / kernel.item_size()).max(4));
+
+    next.iter_mut().filter(|axis| axis.strides.src < 0).for_each(|axis| axis.reverse(&mut next_at));
+    order(&mut next, source_pitch);
+    let (next_dense, next_run) = dense_start(len, &next, |step| step.src);
+    let next_count = next[next_dense..].iter().map(|axis| axis.len).product();
+    let (mut fetched, mut streamed) = (0, 0);
+    // SAFETY: `inward` and `outward` are the caller's block, each with the buffer as one side.
+    unsafe {
+        schedule::run(&kernel, inward, start, |_| strips);
+        for_each(&outward[dense..], Pointers { src: scratch, ..at }, |at| {
+            streamed += run;
+            while fetched < next_count && fetched * size < streamed * next_count {
+                let mut first = next_at;
+                seek(&next[next_dense..], fetched, &mut first, |_, _| {});
+                for line in (0..first.src.addr() % CACHE_LINE + next_run).step_by(CACHE_LINE) {
+                    prefetch(first.skip(line).src);
+                }
+                fetched += 1;
             }
-            fetched += 1;
-        }
-        // SAFETY: this is run number `done`, and the buffer holds them in order.
-        unsafe { Streamed::copy(Pointers { src: at.src.add(done * runs.len), ..run }, runs.len) };
-        done += 1;
-    });
+            Streamed::copy(at, run);
+        });
+    }
 }

@@ -1,18 +1,20 @@
 //! Picks a kernel from the leaf and the strides.
 
-use super::expand::Expand;
 use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::{Any, Ends, Long, STREAMED_RUN, Streamed};
-use super::plane::{Axis, Direction, Plane, axis};
+use super::pattern::LOADS;
+use super::plane::{Axis, Direction, Plane, axis, densest_in_source};
 use super::strided::{Fields, Jammed, NARROW, Narrow, Strided};
-use super::transpose::Transpose;
-use super::{interleave, shuffle};
+use super::{expand, interleave, shuffle, transpose};
 use crate::arch::{self, Isa, LANE, Register, SMALL_CODE, Vector};
 use crate::describe::Run;
 use crate::plan::Leaf;
 
 /// Below this many leaves in all, no kernel repays the work of making its tables.
 const LEAST_SHUFFLED: usize = 48;
+
+/// This many scattered runs take more lines than the near caches have.
+const UNCACHED: usize = 1 << 15;
 
 /// What a choice depends on besides the leaf and the strides.
 #[derive(Clone, Copy)]
@@ -28,9 +30,7 @@ impl Job {
     #[inline(always)]
     pub(super) fn new(len: usize, axes: &[Axis]) -> Self {
         let bytes = axes.iter().fold(len, |bytes, axis| bytes * axis.len);
-        // The cache holds both sides, and seldom only them.
-        let exceeds_cache = !SMALL_CODE && bytes >= arch::cache_size() / 8 * 3;
-        Self { isa: Isa::best(), bytes, exceeds_cache }
+        Self { isa: Isa::best(), bytes, exceeds_cache: !SMALL_CODE && arch::exceeds_cache(bytes) }
     }
 
     /// Whether whole lines of the destination should go past the cache.
@@ -51,8 +51,19 @@ impl Job {
     }
 }
 
-/// Completes `kernel`, which is fresh from [`Kernel::new`] with a record or a table.
-pub(super) fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
+/// Completes `kernel`, which is fresh from [`Kernel::new`]. If its leaf is a run, the axes come from
+/// [`normalise`](super::schedule::normalise), and may be reordered.
+///
+/// This is inlined so that a program that only copies runs links no other kernel.
+#[inline(always)]
+pub(super) fn choose(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
+    match kernel.leaf {
+        Leaf::Run(_) => for_runs(job, kernel, axes),
+        _ => for_lists(job, kernel, axes),
+    }
+}
+
+fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
     let (leaf, packs) = (kernel.leaf, kernel.direction == Direction::Pack);
     if let Some(segments) = leaf.segments().filter(|_| packs && job.has_vectors_for(kernel)) {
         let item = segments.iter().map(|run| Run { offset: run.offset, len: run.len });
@@ -87,16 +98,20 @@ fn for_tables<const PACK: bool>(job: Job, kernel: &mut Kernel<'_>, table: &crate
     }
 }
 
-/// Completes `kernel`, which is fresh from [`Kernel::new`] with a run. The axes go up the
-/// destination, and the first two may be swapped.
 #[inline(always)]
-pub(super) fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
+fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
+    // The plane has the axes along which each side is densest.
+    if axes.len() > 2
+        && let densest @ 2.. = densest_in_source(axes)
+    {
+        axes[1..=densest].rotate_right(1);
+    }
     let len = kernel.len;
     if SMALL_CODE {
         kernel.set("plain loop", Strided::<Any, 1>::run);
     } else if len <= 64 {
         if !(job.has_vectors_for(kernel) && with_vectors(kernel, axes)) {
-            with_fixed_moves(kernel, axes);
+            with_fixed_moves(job, kernel, axes);
         }
     } else if len >= STREAMED_RUN && job.streams() {
         kernel.set("streamed runs", vectorised::<Strided<Streamed, 1>>);
@@ -110,7 +125,7 @@ pub(super) fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
 /// Sets a loop for the exact length up to a lane. A longer run takes the widest move that fits, and
 /// the narrowest that covers the rest.
 #[inline(always)]
-fn with_fixed_moves(kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
+fn with_fixed_moves(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
     let (len, plane @ Plane { mut cols, rows }) = (kernel.len, Plane::of(axes));
     // Of a transpose with one short side, the shortest go innermost, and other short ones outside.
     let is_short = cols.len > NARROW && cols.len * len < LANE && rows.len > cols.len;
@@ -122,11 +137,19 @@ fn with_fixed_moves(kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
     if is_narrow {
         kernel.channels = cols;
     }
+    // With an instruction for each run of a short row, the hardware learns the stride between rows.
+    let is_uncached = job.bytes >= UNCACHED * len && (16..=512).contains(&cols.len);
+    /// A step of the inner loop makes about four moves.
+    const fn unroll(len: usize) -> usize {
+        if len.is_power_of_two() { 4 } else { 2 }
+    }
     macro_rules! pick {
         ($($exact:literal)*; $($lens:pat => $head:literal + $tail:literal),*) => {
             match (len, is_narrow) {
                 $(($exact, true) => Narrow::<Ends<$exact, 0>>::run,)*
-                $(($exact, false) => Strided::<Ends<$exact, 0>, { if usize::is_power_of_two($exact) { 4 } else { 2 } }>::run,)*
+                $(($exact, false) if $exact >= 8 && is_uncached =>
+                    Strided::<Ends<$exact, 0>, 16>::run,)*
+                $(($exact, false) => Strided::<Ends<$exact, 0>, { unroll($exact) }>::run,)*
                 $(($lens, true) => Narrow::<Ends<$head, $tail>>::run,)*
                 $(($lens, false) => Strided::<Ends<$head, $tail>, 2>::run,)*
             }
@@ -145,14 +168,14 @@ fn with_fixed_moves(kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
 fn with_vectors(kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     let (len, Plane { cols, rows }) = (kernel.len, Plane::of(axes));
     if cols.strides.dst != len as isize {
-        return cols.strides.src == len as isize && cols.len >= 16 && expands(kernel);
+        let suits = cols.strides.src == len as isize && cols.len >= 16;
+        return suits && kernel.try_set("expand", expand::entry(len));
     }
-    if rows.strides.src.unsigned_abs() == len {
-        let holds_a_tile = rows.len * len >= LANE && cols.len * len >= Register::LANES * LANE;
-        let holds_a_tile = holds_a_tile && (len < LANE || rows.len.min(cols.len) >= NARROW);
-        if (holds_a_tile && transposes(kernel)) || interleaves(kernel, axes) {
-            return true;
-        }
+    if rows.strides.src.unsigned_abs() == len
+        && (kernel.try_set("transpose", transpose::entry(len, cols, rows))
+            || interleaves(kernel, axes))
+    {
+        return true;
     }
     // A row that fits a lane becomes the item.
     if cols.len * len <= LANE && rows.strides.dst == (cols.len * len) as isize {
@@ -168,48 +191,18 @@ fn with_vectors(kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
 
 #[inline(always)]
 fn shuffles(kernel: &mut Kernel<'_>, item: impl Iterator<Item = Run> + Clone, cols: &Axis) -> bool {
-    let suits = kernel.pattern.fit(item, cols);
-    if suits {
-        kernel.set("shuffle", shuffle::entry(&kernel.pattern, cols.strides.src));
-    }
-    suits
+    let stride = cols.strides.src;
+    let suits = stride.unsigned_abs() <= LOADS * LANE && kernel.pattern.fit(item, cols);
+    suits && kernel.try_set("shuffle", Some(shuffle::entry(&kernel.pattern, stride)))
 }
 
 /// The shorter of the first two axes, of which there are two, becomes the channels.
 fn interleaves(kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     let short = usize::from(axes[1].len < axes[0].len);
-    let Some(entry) = interleave::entry(kernel.len, axes[short], axes[1 - short]) else {
-        return false;
-    };
-    axes.swap(0, short);
-    kernel.channels = axes[0];
-    kernel.set("interleave", entry);
-    true
-}
-
-#[inline(always)]
-fn expands(kernel: &mut Kernel<'_>) -> bool {
-    let entry: Entry = match kernel.len {
-        1 => vectorised::<Expand<1>>,
-        2 => vectorised::<Expand<2>>,
-        3 => vectorised::<Expand<3>>,
-        4 => vectorised::<Expand<4>>,
-        _ => return false,
-    };
-    kernel.set("expand", entry);
-    true
-}
-
-#[inline(always)]
-fn transposes(kernel: &mut Kernel<'_>) -> bool {
-    let entry: Entry = match kernel.len {
-        1 => vectorised::<Transpose<1, 16>>,
-        2 => vectorised::<Transpose<2, 8>>,
-        4 => vectorised::<Transpose<4, 4>>,
-        8 => vectorised::<Transpose<8, 2>>,
-        16 => vectorised::<Transpose<16, 1>>,
-        _ => return false,
-    };
-    kernel.set("transpose", entry);
-    true
+    let entry = interleave::entry(kernel.len, axes[short], axes[1 - short]);
+    if entry.is_some() {
+        axes.swap(0, short);
+        kernel.channels = axes[0];
+    }
+    kernel.try_set("interleave", entry)
 }

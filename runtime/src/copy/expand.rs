@@ -1,7 +1,7 @@
 //! Unpacks runs of one to four bytes. Their gaps rule out wide stores, but one load feeds several
 //! narrow ones, which leaves the core nothing else to do.
 
-use super::kernel::{Algorithm, Kernel};
+use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::memcpy;
 use super::plane::{Plane, Pointers, Unrolled, rolled};
 use crate::arch::{Register, Vector};
@@ -9,8 +9,19 @@ use crate::arch::{Register, Vector};
 const WORD: usize = size_of::<u64>();
 const RUNS: usize = 8;
 
+#[inline(always)]
+pub(super) fn entry(len: usize) -> Option<Entry> {
+    match len {
+        1 => Some(vectorised::<Expand<1>>),
+        2 => Some(vectorised::<Expand<2>>),
+        3 => Some(vectorised::<Expand<3>>),
+        4 => Some(vectorised::<Expand<4>>),
+        _ => None,
+    }
+}
+
 /// Runs of `LEN` bytes, from a dense source.
-pub(super) struct Expand<const LEN: usize>;
+struct Expand<const LEN: usize>;
 
 impl<const LEN: usize> Algorithm for Expand<LEN> {
     #[inline(always)]

@@ -19,8 +19,9 @@ pub(super) fn entry(len: usize, channels: Axis, items: Axis) -> Option<Entry> {
     let (run, item) = (len as isize, (len * channels.len) as isize);
     let merges = channels.strides.dst == run && items.strides == Step { dst: item, src: run };
     let splits = channels.strides.src.abs() == run && items.strides == Step { dst: run, src: item };
-    // A channel of a group takes a shuffle for each channel, where plain moves take one for each item.
-    if !(merges || splits) || items.len * len < 4 * LANE || channels.len * len > 2 * LANE {
+    // A lane takes a shuffle for each channel, or else a plain move for each item.
+    let pays = items.len * len >= 4 * LANE && len <= LANE / 2 && channels.len * len <= 2 * LANE;
+    if !(pays && (merges || splits)) {
         return None;
     }
     Some(match channels.len {

@@ -27,7 +27,7 @@ pub(super) struct Kernel<'a> {
     pub(super) name: &'static str,
     pub(super) entry: Entry,
     pub(super) leaf: Leaf<'a>,
-    /// The size of the leaf.
+    /// The size of the leaf, or of the longer run that it has been joined into.
     pub(super) len: usize,
     /// Which side of a leaf with several runs is the packed one.
     pub(super) direction: Direction,
@@ -51,6 +51,12 @@ impl<'a> Kernel<'a> {
         (self.name, self.entry) = (name, entry);
     }
 
+    /// Sets `entry`, and says whether there was one.
+    #[inline(always)]
+    pub(super) fn try_set(&mut self, name: &'static str, entry: Option<Entry>) -> bool {
+        entry.inspect(|&entry| self.set(name, entry)).is_some()
+    }
+
     /// The bytes that it moves at each position of its plane.
     #[inline(always)]
     pub(super) fn item_size(&self) -> usize {
@@ -60,7 +66,7 @@ impl<'a> Kernel<'a> {
     /// # Safety
     /// `plane` has the strides that this kernel was chosen for. From `at`, each leaf of the source
     /// is readable and each leaf of the destination writable, and no byte is written twice or both
-    /// read and written. The source's leaves lie in one allocation.
+    /// read and written. The source's leaves lie in one allocation. If the job streams, a fence follows.
     #[inline(always)]
     pub(super) unsafe fn run(&self, at: Pointers, plane: &Plane) {
         debug_assert!(plane.cols.len > 0 && plane.rows.len > 0);

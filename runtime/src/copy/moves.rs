@@ -13,11 +13,6 @@ pub(super) trait Moves {
     /// # Safety
     /// `len` is in this type's range, and the two runs are valid as for `copy_nonoverlapping`.
     unsafe fn copy(at: Pointers, len: usize);
-
-    /// # Safety
-    /// It follows the last copy, which it must.
-    #[inline(always)]
-    unsafe fn finish() {}
 }
 
 /// # Safety
@@ -107,7 +102,8 @@ impl Moves for Any {
     }
 }
 
-/// Runs of any length, whose whole lines go past the cache. It needs a vector `Isa`.
+/// Runs of any length, whose whole lines go past the cache. It needs a vector `Isa`, and a
+/// [`fence`](Vector::fence) after the last copy.
 pub(super) struct Streamed;
 
 /// From this length on, a run that will leave the cache anyway is better [`Streamed`].
@@ -122,7 +118,7 @@ impl Moves for Streamed {
         for end in [(head > 0).then_some(0), (tail < len).then_some(tail)].into_iter().flatten() {
             prefetch(at.skip(end).dst);
         }
-        // SAFETY: the head, the aligned lines and the tail divide the run, and `finish` fences.
+        // SAFETY: the head, the aligned lines and the tail divide the run.
         unsafe {
             for line in (head..tail).step_by(CACHE_LINE) {
                 for part in (0..CACHE_LINE).step_by(size_of::<Register>()) {
@@ -133,11 +129,5 @@ impl Moves for Streamed {
             Any::copy(at, head);
             Any::copy(at.skip(tail), len - tail);
         }
-    }
-
-    #[inline(always)]
-    unsafe fn finish() {
-        // SAFETY: whoever made the copies had a vector `Isa`.
-        unsafe { Register::fence() }
     }
 }

@@ -23,17 +23,6 @@ pub(super) struct Pattern {
     pub(super) reach: u8,
 }
 
-/// One item, ready to be grouped.
-struct Item {
-    /// For each packed byte, its distance from the lowest, which lies `low` from the item's place.
-    bytes: u128,
-    low: isize,
-    size: u8,
-    width: u8,
-    /// How many plain moves would copy it.
-    moves: u16,
-}
-
 // A lane's table is built in an integer, a byte for each entry.
 const ONES: u128 = u128::MAX / 0xff;
 const RAMP: u128 = 0x0f0e_0d0c_0b0a_0908_0706_0504_0302_0100;
@@ -45,34 +34,30 @@ fn first_bytes(count: usize) -> u128 {
 }
 
 impl Pattern {
-    /// Finds the best grouping of the items along `cols`, each of which is the runs `item` and packs to a
-    /// lane at most. Says whether that beats plain moves.
-    #[inline(always)]
+    /// Finds the best grouping of the items along `cols`, each of which is the runs `item` and packs
+    /// to a lane at most. Says whether that beats plain moves.
+    #[inline(never)]
     pub(super) fn fit(&mut self, item: impl Iterator<Item = Run> + Clone, cols: &Axis) -> bool {
         let (low, high) = item.clone().fold((isize::MAX, isize::MIN), |(low, high), run| {
             (low.min(run.offset), high.max(run.end()))
         });
-        let (width, pitch) = (high.abs_diff(low), cols.strides.src.unsigned_abs());
+        let stride = cols.strides.src;
+        let (width, pitch) = (high.abs_diff(low), stride.unsigned_abs());
         if width.max(pitch) > LOADS * LANE || pitch == 0 {
             return false;
         }
+        // For each packed byte, its distance from the lowest; and how many plain moves they take.
         let (mut bytes, mut size, mut moves) = (0, 0, 0);
         for run in item {
-            bytes |=
-                ((RAMP + ONES * (run.offset - low) as u128) & first_bytes(run.len)) << (8 * size);
+            let distances = (RAMP + ONES * (run.offset - low) as u128) & first_bytes(run.len);
+            bytes |= distances << (8 * size);
             (size, moves) = (size + run.len, moves + if run.len.is_power_of_two() { 1 } else { 2 });
         }
-        self.group(Item { bytes, low, size: size as u8, width: width as u8, moves }, cols)
-    }
-
-    #[inline(never)]
-    fn group(&mut self, item: Item, cols: &Axis) -> bool {
         // All of these are small, and narrow divisions are quick.
-        let (size, width, pitch) =
-            (u16::from(item.size), u16::from(item.width), cols.strides.src.unsigned_abs() as u16);
+        let [size, width, pitch] = [size, width, pitch].map(|bytes| bytes as u16);
         let (lane, most) = (LANE as u16, LANE as u16 / size);
         // Costs are in quarters of a cycle, on a core with two loads and one wide store a cycle.
-        let (mut items, mut cost, mut grouped) = (1, 3 * item.moves, false);
+        let (mut items, mut cost, mut grouped) = (1, 3 * moves, false);
         for loads in width.div_ceil(lane)..LOADS as u16 + 1 {
             let fit = most.min((loads * lane - width) / pitch + 1);
             let stores = if fit * size == lane { 4 / Register::LANES as u16 } else { 4 };
@@ -92,20 +77,19 @@ impl Pattern {
         if !grouped || cols.len < least.into() {
             return false;
         }
-        let skip = if cols.strides.src > 0 { 0 } else { loaded - width };
+        let skip = if stride > 0 { 0 } else { loaded - width };
         // Each round doubles the items. Bytes past the last may carry, but only into each other.
         let (mut from, mut made) =
-            (item.bytes + (ONES & first_bytes(size.into())) * u128::from(skip), 1);
+            (bytes + (ONES & first_bytes(size.into())) * u128::from(skip), 1);
         while made < items {
-            let bytes = usize::from(made * size);
-            let shift = (ONES & first_bytes(bytes))
-                .wrapping_mul((cols.strides.src * made as isize) as u128);
-            (from, made) = (from | from.wrapping_add(shift) << (8 * bytes), 2 * made);
+            let done = usize::from(made * size);
+            let shift = (ONES & first_bytes(done)).wrapping_mul((stride * made as isize) as u128);
+            (from, made) = (from | from.wrapping_add(shift) << (8 * done), 2 * made);
         }
         self.from = (from | !first_bytes((items * size).into())).to_le_bytes();
-        self.start = item.low - skip as isize;
+        self.start = low - skip as isize;
         (self.loaded, self.items, self.size, self.reach) =
-            (loaded as u8, items as u8, item.size, reach as u8);
+            (loaded as u8, items as u8, size as u8, reach as u8);
         true
     }
 

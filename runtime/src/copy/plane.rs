@@ -98,6 +98,18 @@ pub(super) fn axis(axes: &[Axis], place: usize) -> Axis {
     axes.get(place).copied().unwrap_or(Axis { len: 1, strides: Step::both(0) })
 }
 
+/// Orders axes from the one along which the source is densest. A stride of 0 reads nothing new, so
+/// it ranks last.
+#[inline(always)]
+pub(super) fn source_pitch(axis: &Axis) -> usize {
+    axis.strides.src.unsigned_abs().wrapping_sub(1)
+}
+
+#[inline(always)]
+pub(super) fn densest_in_source(axes: &[Axis]) -> usize {
+    (0..axes.len()).min_by_key(|&place| source_pitch(&axes[place])).unwrap_or(0)
+}
+
 /// The two axes that one call of a kernel walks. Neither is empty.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plane {

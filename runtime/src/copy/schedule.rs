@@ -1,6 +1,5 @@
 //! Puts the axes of a copy in order, and runs a kernel over them.
 
-use super::choose::{Job, for_runs};
 use super::kernel::Kernel;
 use super::plane::{Axis, Plane, Pointers, Step, axis};
 use super::tiling::Tiling;
@@ -27,41 +26,26 @@ pub(super) fn normalise<'a>(
     &mut axes[usize::from(is_run).min(joined)..joined]
 }
 
-/// The place of the axis along which the source is densest.
-#[inline(always)]
-pub(super) fn densest_in_source(axes: &[Axis]) -> usize {
-    // A stride of 0 reads nothing new, so it ranks last.
-    let pitch = |&place: &usize| axes[place].strides.src.unsigned_abs().wrapping_sub(1);
-    (0..axes.len()).min_by_key(pitch).unwrap_or(0)
-}
-
-/// Completes `kernel`, whose leaf is a run, for axes from [`normalise`], which it reorders.
-#[inline(always)]
-pub(super) fn choose_for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
-    if axes.len() > 2
-        && let densest @ 2.. = densest_in_source(axes)
-    {
-        axes[1..=densest].rotate_right(1);
-    }
-    for_runs(job, kernel, axes);
-}
-
-/// Moves a leaf at every position of `axes`, and returns how it cut them up.
+/// Moves a leaf at every position of `axes`, with each plane cut up as `tiling` says.
 ///
 /// # Safety
 /// As for [`Kernel::run`], for all of those leaves. `kernel` was chosen for these axes.
 #[inline(always)]
-pub(super) unsafe fn run(job: Job, kernel: &Kernel<'_>, axes: &[Axis], at: Pointers) -> Tiling {
+pub(super) unsafe fn run(
+    kernel: &Kernel<'_>,
+    axes: &[Axis],
+    at: Pointers,
+    tiling: impl FnOnce(&Plane) -> Tiling,
+) {
     let axes = &axes[usize::from(kernel.channels.len > 1)..];
     let plane = Plane::of(axes);
-    let tiling = Tiling::choose(job, kernel, &plane);
+    let tiling = tiling(&plane);
     // SAFETY: each position of the outer axes starts one of the caller's planes.
     let run = |at| unsafe { tiling.run(kernel, at, &plane) };
     match axes {
         [_, _, outer @ ..] if !outer.is_empty() => each_plane(outer, at, &run),
         _ => run(at),
     }
-    tiling
 }
 
 #[inline(never)]

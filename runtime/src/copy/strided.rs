@@ -13,19 +13,16 @@ pub(super) struct Strided<M, const UNROLL: usize>(PhantomData<M>);
 
 impl<M: Moves, const UNROLL: usize> Algorithm for Strided<M, UNROLL> {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, mut at: Pointers, plane: &Plane) {
+    unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, plane: &Plane) {
         let (len, rows, cols) = (kernel.len, plane.rows, Unrolled::<UNROLL>::of(plane.cols));
-        // SAFETY: `at` visits only leaves of the plane, and `choose` matched `M` to their length.
-        unsafe {
-            for _ in 0..rows.len {
-                cols.for_each(
-                    at,
-                    #[inline(always)]
-                    |at| M::copy(at, len),
-                );
-                rows.advance(&mut at, 1);
-            }
-            M::finish();
+        for _ in 0..rows.len {
+            cols.for_each(
+                row,
+                #[inline(always)]
+                // SAFETY: this is a leaf of the plane, and `choose` matched `M` to its length.
+                |at| unsafe { M::copy(at, len) },
+            );
+            rows.advance(&mut row, 1);
         }
     }
 }

@@ -24,19 +24,16 @@ impl<M: Moves, const PACK: bool> Algorithm for Listed<M, PACK> {
     #[inline(always)]
     unsafe fn run(kernel: &Kernel<'_>, at: Pointers, plane: &Plane) {
         let segments = &table(kernel).segments[..];
-        // SAFETY: these are the runs of each leaf of the plane, and `M` takes any length.
-        unsafe {
-            plane.for_each(
-                at,
-                #[inline(always)]
-                |leaf| {
-                    for run in segments {
-                        M::copy(leaf.offset(step::<PACK>(run.offset, run.start)), run.len);
-                    }
-                },
-            );
-            M::finish();
-        }
+        plane.for_each(
+            at,
+            #[inline(always)]
+            |leaf| {
+                for run in segments {
+                    // SAFETY: this is a run of a leaf of the plane, and `M` takes any length.
+                    unsafe { M::copy(leaf.offset(step::<PACK>(run.offset, run.start)), run.len) };
+                }
+            },
+        );
     }
 }
 

@@ -10,12 +10,10 @@ use std::{format, vec};
 use fastrand::Rng;
 use region::Protection;
 
-use super::blocked;
-use super::choose::{Job, for_lists};
-use super::kernel::Kernel;
+use super::choose::Job;
 use super::plane::{Axis, Direction, Pointers, Step};
-use super::schedule::{self, choose_for_runs, normalise};
 use super::tiling::Tiling;
+use super::walk::move_leaves;
 use crate::arch::Isa;
 use crate::describe::Layout;
 use crate::nest;
@@ -67,38 +65,6 @@ fn axis(len: usize, dst: isize, src: isize) -> Axis {
     Axis { len, strides: Step { dst, src } }
 }
 
-/// Does what `walk` would for `job`, and names the kernel and the order that it went in.
-///
-/// # Safety
-/// As for [`Kernel::run`], for `leaf` at every position of `axes`.
-unsafe fn run(
-    job: Job,
-    leaf: Leaf<'_>,
-    direction: Direction,
-    mut axes: &mut [Axis],
-    mut at: Pointers,
-) -> [&'static str; 2] {
-    let mut kernel = Kernel::new(leaf, direction);
-    // SAFETY: the axes are only reordered and joined.
-    unsafe {
-        if let Leaf::Run(_) = leaf {
-            axes = normalise(&mut kernel.len, axes, &mut at);
-            if blocked::suits(job, kernel.len, axes) {
-                blocked::copy(job, kernel.len, axes, at);
-                return ["blocked"; 2];
-            }
-            choose_for_runs(job, &mut kernel, axes);
-        } else {
-            for_lists(job, &mut kernel, axes);
-        }
-        match schedule::run(job, &kernel, axes, at) {
-            Tiling::Whole => [kernel.name, "whole"],
-            Tiling::Tiled(..) => [kernel.name, "tiled"],
-            Tiling::MultiStrided(..) => [kernel.name, "multi-strided"],
-        }
-    }
-}
-
 impl Rig {
     fn new(seed: u64) -> Self {
         Self {
@@ -146,7 +112,13 @@ impl Rig {
             let job = Job { isa, bytes: size, exceeds_cache: self.exceeds_cache };
             // SAFETY: the model's indexing found each byte inside its buffer, and the callers'
             // destinations hold no byte twice.
-            let [name, order] = unsafe { run(job, leaf, direction, &mut steps.clone(), at) };
+            let (name, tiling) =
+                unsafe { move_leaves(job, leaf, direction, &mut steps.clone(), at) };
+            let order = match tiling {
+                Tiling::Whole => "whole",
+                Tiling::Tiled(..) => "tiled",
+                Tiling::MultiStrided(..) => "multi-strided",
+            };
             let case = format!(
                 "{name} ({}) to {direction:?} {} bytes in {steps:?}",
                 isa.name(),

@@ -1,14 +1,28 @@
 //! Transposes in registers, for planes whose destination is dense along the columns and whose
 //! source is dense along the rows.
 
-use super::kernel::{Algorithm, Kernel};
+use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::memcpy;
 use super::plane::{Axis, Plane, Pointers};
 use crate::arch::{LANE, Register, Vector};
 use crate::nest::Strides;
 
+/// The kernel for runs of `len` bytes, if there is one and the plane holds a tile.
+#[inline(always)]
+pub(super) fn entry(len: usize, cols: Axis, rows: Axis) -> Option<Entry> {
+    match len {
+        _ if rows.len * len < LANE || cols.len * len < Register::LANES * LANE => None,
+        1 => Some(vectorised::<Transpose<1, 16>>),
+        2 => Some(vectorised::<Transpose<2, 8>>),
+        4 => Some(vectorised::<Transpose<4, 4>>),
+        8 => Some(vectorised::<Transpose<8, 2>>),
+        16 if rows.len.min(cols.len) >= 4 => Some(vectorised::<Transpose<16, 1>>),
+        _ => None,
+    }
+}
+
 /// Runs of `LEN` bytes, `SIDE` of which fill a lane.
-pub(super) struct Transpose<const LEN: usize, const SIDE: usize>;
+struct Transpose<const LEN: usize, const SIDE: usize>;
 
 impl<const LEN: usize, const SIDE: usize> Algorithm for Transpose<LEN, SIDE> {
     #[inline(always)]

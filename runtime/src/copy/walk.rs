@@ -1,74 +1,97 @@
 //! Moves a whole dataloop, a range of its packed bytes, or a strided array.
 
 use super::blocked;
-use super::choose::{Job, for_lists};
+use super::choose::{Job, choose};
 use super::kernel::Kernel;
 use super::moves::{Any, Moves, memcpy};
 use super::plane::{Axis, Direction, Pointers, Step};
-use super::schedule::{self, choose_for_runs, normalise};
+use super::schedule::{self, normalise};
+use super::tiling::Tiling;
+use crate::arch::{Register, Vector};
 use crate::nest;
 use crate::plan::{Axes, Dataloop, Leaf, Segment};
 
-/// Copies a run of `len` bytes at every position of `axes`, none of which is empty.
+/// An axis of the data alone.
+type DataAxis = nest::Axis<isize>;
+/// The length of a run, and the axes that repeat it.
+type Runs<'a> = (usize, &'a [DataAxis]);
+
+pub(super) const ONCE: DataAxis = DataAxis { len: 1, strides: 0 };
+
+/// Moves `leaf` at every position of `axes`, none of which is empty. Returns the kernel's name and
+/// its tiling.
 ///
 /// # Safety
-/// As for [`Kernel::run`], for all of those runs.
-pub(super) unsafe fn copy_runs(mut len: usize, axes: &mut [Axis], mut at: Pointers) {
-    let axes = normalise(&mut len, axes, &mut at);
-    let job = Job::new(len, axes);
-    // SAFETY: `normalise` only reordered and joined the caller's axes.
+/// As for [`Kernel::run`], for all of those leaves, but it makes the fence itself.
+#[inline(always)]
+pub(super) unsafe fn move_leaves(
+    job: Job,
+    leaf: Leaf<'_>,
+    direction: Direction,
+    mut axes: &mut [Axis],
+    mut at: Pointers,
+) -> (&'static str, Tiling) {
+    let (mut kernel, mut tiling) = (Kernel::new(leaf, direction), Tiling::Whole);
+    let is_run = matches!(leaf, Leaf::Run(_));
+    if is_run {
+        axes = normalise(&mut kernel.len, axes, &mut at);
+    }
+    // SAFETY: the caller's axes have only been reordered and joined, and a job that streams has a
+    // vector instruction set.
     unsafe {
-        if axes.is_empty() && !job.streams() {
-            memcpy(at, len);
-        } else if blocked::suits(job, len, axes) {
-            blocked::copy(job, len, axes, at);
+        if is_run && axes.is_empty() && !job.streams() {
+            memcpy(at, kernel.len);
+        } else if is_run && blocked::suits(job, kernel.len, axes) {
+            blocked::copy(job, kernel.len, axes, at);
+            kernel.name = "blocked";
         } else {
-            let mut kernel = Kernel::new(Leaf::Run(len), Direction::Pack);
-            choose_for_runs(job, &mut kernel, axes);
-            schedule::run(job, &kernel, axes, at);
+            choose(job, &mut kernel, axes);
+            schedule::run(&kernel, axes, at, |plane| {
+                tiling = Tiling::choose(job, &kernel, plane);
+                tiling
+            });
+        }
+        if job.streams() {
+            Register::fence();
         }
     }
+    (kernel.name, tiling)
 }
 
-/// Copies the runs of one nest to those of another, each given as a length and its axes, if the two
-/// can be walked together. Says whether they could.
+/// [`move_leaves`], for runs of `len` bytes.
+pub(super) unsafe fn copy_runs(len: usize, axes: &mut [Axis], at: Pointers) {
+    // SAFETY: the contract is the same.
+    unsafe { move_leaves(Job::new(len, axes), Leaf::Run(len), Direction::Pack, axes, at) };
+}
+
+/// Copies one side's runs to the other's, and says whether the two could be walked together.
 ///
 /// # Safety
-/// As for [`copy_runs`], and both sides have the same number of bytes, which is not 0.
-pub(crate) unsafe fn copy_between(
-    dst: *mut u8,
-    src: *const u8,
-    sides: [(usize, &[nest::Axis<isize>]); 2],
-) -> bool {
-    let bytes = sides.map(|(len, axes)| {
-        [nest::Axis { len, strides: 1 }].into_iter().chain(axes.iter().copied())
-    });
+/// As for [`move_leaves`], and both sides have the same number of bytes, which is not 0.
+pub(crate) unsafe fn copy_between(dst: *mut u8, src: *const u8, sides: [Runs<'_>; 2]) -> bool {
+    let run = |len| [DataAxis { len, strides: 1 }].into_iter();
     let mut axes = Axes::new();
-    let push = |nest::Axis { len, strides: [dst, src] }: nest::Axis<[isize; 2]>| {
-        axes.push(Axis { len, strides: Step { dst, src } })
-    };
-    // SAFETY: the common axes pair each of the caller's bytes with its like.
-    nest::zip(bytes, push)
-        .then(|| unsafe { copy_runs(1, &mut axes, Pointers { dst, src }) })
-        .is_some()
+    let is_zipped =
+        nest::zip(sides.map(|(len, rest)| run(len).chain(rest.iter().copied())), |axis| {
+            let [dst, src] = axis.strides;
+            axes.push(Axis { len: axis.len, strides: Step { dst, src } });
+        });
+    if is_zipped {
+        // SAFETY: the common axes pair each of the caller's bytes with its like.
+        unsafe { copy_runs(1, &mut axes, Pointers { dst, src }) };
+    }
+    is_zipped
 }
 
 /// Adds the axes of `dataloop` and then `outer` to `axes`, with the packed bytes as the other side.
 #[inline(always)]
-fn push_axes(
-    axes: &mut Axes<Step>,
-    direction: Direction,
-    dataloop: &Dataloop<'_>,
-    outer: nest::Axis<isize>,
-) {
-    let mut size = dataloop.leaf.size();
-    for axis in dataloop.axes.iter().chain((outer.len > 1).then_some(&outer)) {
+fn push_axes(axes: &mut Axes<Step>, direction: Direction, data: &Dataloop<'_>, outer: DataAxis) {
+    let mut size = data.leaf.size();
+    for axis in data.axes.iter().chain((outer.len > 1).then_some(&outer)) {
         axes.push(Axis { len: axis.len, strides: Step::packing(direction, axis.strides, size) });
         size *= axis.len;
     }
 }
-
-pub(super) const ONCE: nest::Axis<isize> = nest::Axis { len: 1, strides: 0 };
 
 /// Moves every byte of `dataloop` between the data at `base` and `packed`.
 ///
@@ -91,7 +114,7 @@ pub(crate) unsafe fn move_all(
 pub(super) unsafe fn move_repeated(
     direction: Direction,
     dataloop: &Dataloop<'_>,
-    outer: nest::Axis<isize>,
+    outer: DataAxis,
     base: *mut u8,
     packed: *mut u8,
 ) {
@@ -109,12 +132,7 @@ pub(super) unsafe fn move_repeated(
                     move_all(direction, &part.node.dataloop(), data, packed.add(part.start));
                 }
             }),
-            leaf => {
-                let (job, mut kernel) =
-                    (Job::new(leaf.size(), &axes), Kernel::new(leaf, direction));
-                for_lists(job, &mut kernel, &axes);
-                schedule::run(job, &kernel, &axes, at);
-            }
+            leaf => _ = move_leaves(Job::new(leaf.size(), &axes), leaf, direction, &mut axes, at),
         }
     }
 }
@@ -133,7 +151,8 @@ pub(crate) unsafe fn move_range(
 ) {
     debug_assert!(from + len <= dataloop.size());
     let (data, end) = (base.wrapping_offset(dataloop.offset), from + len);
-    let mut listed = None;
+    let listed = dataloop.leaf.segments().filter(|_| dataloop.axes.is_empty());
+    let mut listed = listed.map_or(&[][..], |all| &all[Segment::find(all, from)..]).iter();
     let mut position = from;
     while position < end {
         let (packed, left) = (packed.wrapping_add(position - from), end - position);
@@ -162,14 +181,8 @@ pub(crate) unsafe fn move_range(
                     len
                 }
                 (None, leaf) => {
-                    let listed = listed.get_or_insert_with(|| {
-                        leaf.segments()
-                            .map_or(&[][..], |all| &all[Segment::find(all, from)..])
-                            .iter()
-                    });
-                    let run = listed
-                        .next()
-                        .map_or_else(|| leaf.run_at(position), |run| run.rest(position));
+                    let run = listed.next().map(|run| run.rest(position));
+                    let run = run.unwrap_or_else(|| leaf.run_at(position));
                     let at = Pointers::packing(direction, data.wrapping_offset(run.offset), packed);
                     Any::copy(at, left.min(run.len));
                     left.min(run.len)
@@ -181,10 +194,7 @@ pub(crate) unsafe fn move_range(
 
 /// The kernel that moves `dataloop`, and the instruction set that it was chosen for.
 #[cfg(feature = "alloc")]
-pub(crate) fn kernel_name(
-    direction: Direction,
-    dataloop: &Dataloop<'_>,
-) -> (&'static str, &'static str) {
+pub(crate) fn kernel_name(direction: Direction, dataloop: &Dataloop<'_>) -> [&'static str; 2] {
     let (mut all, mut kernel) = (Axes::new(), Kernel::new(dataloop.leaf, direction));
     push_axes(&mut all, direction, dataloop, ONCE);
     let job = Job::new(kernel.len, &all);
@@ -193,9 +203,9 @@ pub(crate) fn kernel_name(
         Leaf::Parts(_) => kernel.name = "one for each part",
         Leaf::Run(_) => match normalise(&mut kernel.len, &mut all, &mut nowhere) {
             [] => kernel.name = "one copy",
-            axes => choose_for_runs(job, &mut kernel, axes),
+            axes => choose(job, &mut kernel, axes),
         },
-        _ => for_lists(job, &mut kernel, &all),
+        _ => choose(job, &mut kernel, &mut all),
     }
-    (kernel.name, job.isa.name())
+    [kernel.name, job.isa.name()]
 }

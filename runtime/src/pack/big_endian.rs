@@ -1,5 +1,7 @@
 //! Moving values of a known type to and from big-endian bytes, with each scalar swapped as it moves.
 
+use core::slice;
+
 use super::datatype::{BIG_ENDIAN, Datatype, PACK, UNPACK, apply, packed_size, unit_of_run};
 use crate::copy::{self, Direction};
 use crate::describe::Error;
@@ -33,23 +35,47 @@ pub(super) unsafe fn move_row<T: Datatype>(
     count: usize,
     packed: *mut u8,
 ) {
-    let size = packed_size::<T>();
-    let places = (0..count).map(|index| {
-        (first.wrapping_offset(index as isize * stride).cast(), packed.wrapping_add(index * size))
-    });
-    // SAFETY: the places are the caller's values. If each is one run and they abut, so are all.
+    let (size, len) = (packed_size::<T>(), count * packed_size::<T>());
+    // SAFETY: the packed bytes are those of the caller's values, and lie apart from them. If each
+    // value is one run and they abut, so are all together.
     unsafe {
         if let Some(width) = const { unit_of_run(T::LAYOUT, PACK | BIG_ENDIAN) }
             && stride == size as isize
         {
             let (to, from) = direction.order(first.wrapping_offset(T::LAYOUT.true_lb()), packed);
-            return copy::swap(to, from, count * size, width);
+            return copy::swap(to, from, len, width);
         }
-        for (value, packed) in places {
-            match direction {
-                Direction::Pack => apply::<T, { PACK | BIG_ENDIAN }>(value, packed),
-                Direction::Unpack => apply::<T, { UNPACK | BIG_ENDIAN }>(value, packed),
-            };
+        match (direction, count) {
+            (Direction::Pack, 1) => _ = apply::<T, { PACK | BIG_ENDIAN }>(first.cast(), packed),
+            (Direction::Unpack, 1) => _ = apply::<T, { UNPACK | BIG_ENDIAN }>(first.cast(), packed),
+            (Direction::Pack, _) => {
+                pack_row::<T>(first, stride, slice::from_raw_parts_mut(packed, len))
+            }
+            (Direction::Unpack, _) => {
+                unpack_row::<T>(first, stride, slice::from_raw_parts(packed, len))
+            }
         }
+    }
+}
+
+/// [`move_row`] to pack. The slice tells the optimiser that no store changes a field, so that it
+/// can swap several at once.
+#[inline]
+unsafe fn pack_row<T: Datatype>(first: *mut u8, stride: isize, out: &mut [u8]) {
+    for (to, index) in out.chunks_exact_mut(packed_size::<T>()).zip(0..) {
+        // SAFETY: these are one of the caller's values and its bytes.
+        unsafe {
+            apply::<T, { PACK | BIG_ENDIAN }>(first.offset(index * stride).cast(), to.as_mut_ptr())
+        };
+    }
+}
+
+/// The same to unpack.
+#[inline]
+unsafe fn unpack_row<T: Datatype>(first: *mut u8, stride: isize, bytes: &[u8]) {
+    for (from, index) in bytes.chunks_exact(packed_size::<T>()).zip(0..) {
+        let (value, from) = (first.wrapping_offset(index * stride), from.as_ptr().cast_mut());
+        // SAFETY: these are one of the caller's values and its bytes, which are only read.
+        unsafe { apply::<T, { UNPACK | BIG_ENDIAN }>(value.cast(), from) };
     }
 }

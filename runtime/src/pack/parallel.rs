@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::message::{Message, MessageMut};
+use crate::arch::THREADS;
 use crate::describe::Error;
 use crate::view::{Section, SectionMut};
 
@@ -18,18 +19,30 @@ pub(super) fn chunk_size(size: usize) -> Option<usize> {
     (threads > 1).then(|| size.div_ceil(threads).next_multiple_of(4096))
 }
 
+/// Runs `work`, which moves `part` of `size` bytes while other threads move the rest, and so has
+/// only its share of the cache.
+fn sharing<R>(size: usize, part: usize, work: impl FnOnce() -> R) -> R {
+    let before = THREADS.replace(size.div_ceil(part));
+    let result = work();
+    THREADS.set(before);
+    result
+}
+
 pub(super) fn pack(message: &Message<'_>, out: &mut [u8], chunk: usize) {
-    out.par_chunks_mut(chunk)
-        .enumerate()
-        .for_each(|(index, part)| message.read(index * chunk, part));
+    out.par_chunks_mut(chunk).enumerate().for_each(|(index, part)| {
+        sharing(message.size, chunk, || message.read(index * chunk, part))
+    });
 }
 
 /// # Safety
 /// `bytes` are valid for the whole message, which holds no byte twice.
 pub(super) unsafe fn unpack(message: &MessageMut<'_>, bytes: &[u8], chunk: usize) {
     // SAFETY: the chunks are disjoint, and values that they split are whole once all are done.
-    let write = |(index, part): (usize, &[u8])| unsafe { message.write(index * chunk, part) };
-    bytes.par_chunks(chunk).enumerate().for_each(write);
+    let write = |index, part| unsafe { message.write(index * chunk, part) };
+    bytes
+        .par_chunks(chunk)
+        .enumerate()
+        .for_each(|(index, part)| sharing(bytes.len(), chunk, || write(index, part)));
 }
 
 impl<T: Copy + Send + Sync, const RANK: usize> SectionMut<'_, T, RANK> {
@@ -42,7 +55,7 @@ impl<T: Copy + Send + Sync, const RANK: usize> SectionMut<'_, T, RANK> {
         fn halve<T: Copy + Send + Sync, const RANK: usize>(
             mut to: SectionMut<'_, T, RANK>,
             from: Section<'_, T, RANK>,
-            chunk: usize,
+            (size, chunk): (usize, usize),
         ) -> Result<(), Error> {
             // Splitting the destination's outermost axis keeps the threads off each other's lines.
             let (shape, strides) = (to.shape(), to.descriptor().strides());
@@ -53,15 +66,20 @@ impl<T: Copy + Send + Sync, const RANK: usize> SectionMut<'_, T, RANK> {
                         to.split_at(axis, shape[axis] / 2)?,
                         from.split_at(axis, shape[axis] / 2)?,
                     );
-                    let done =
-                        rayon::join(|| halve(to.0, from.0, chunk), || halve(to.1, from.1, chunk));
+                    let done = rayon::join(
+                        || halve(to.0, from.0, (size, chunk)),
+                        || halve(to.1, from.1, (size, chunk)),
+                    );
                     done.0.and(done.1)
                 }
-                _ => to.copy_from(from),
+                _ => sharing(size, chunk, || to.copy_from(from)),
             }
         }
-        match chunk_size(self.descriptor().size()) {
-            Some(chunk) if self.shape() == source.shape() => halve(self.reborrow(), source, chunk),
+        let size = self.descriptor().size();
+        match chunk_size(size) {
+            Some(chunk) if self.shape() == source.shape() => {
+                halve(self.reborrow(), source, (size, chunk))
+            }
             _ => self.copy_from(source),
         }
     }

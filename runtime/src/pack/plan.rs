@@ -176,8 +176,8 @@ impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (layout, dataloop) = (self.layout(), self.0.node.dataloop());
         write!(f, "{} bytes in an extent of {}", layout.size(), layout.extent())?;
-        let (pack, isa) = copy::kernel_name(Direction::Pack, &dataloop);
-        let (unpack, _) = copy::kernel_name(Direction::Unpack, &dataloop);
+        let [pack, isa] = copy::kernel_name(Direction::Pack, &dataloop);
+        let [unpack, _] = copy::kernel_name(Direction::Unpack, &dataloop);
         write!(f, "; kernel: {pack} to pack, {unpack} to unpack ({isa})")?;
         plan::write_dataloop(f, dataloop)
     }

@@ -20,6 +20,22 @@ struct Swapping {
     write: unsafe fn(Handle, usize, &[u8]),
 }
 
+/// # Safety
+/// As for [`Stream::read_big_endian`], and `handle` is that of an `S`.
+unsafe fn read<S: Source + ?Sized>(handle: Handle, from: usize, out: &mut [u8]) {
+    let (range, packed) = (from..from + out.len(), out.as_mut_ptr());
+    // SAFETY: the range is whole scalars, and `out` is borrowed apart from the data.
+    unsafe { S::raw_data(handle).move_big_endian(Direction::Pack, range, packed) }
+}
+
+/// # Safety
+/// As for [`Stream::write_big_endian`], and `handle` is that of an `S`.
+unsafe fn write<S: Source + ?Sized>(handle: Handle, from: usize, bytes: &[u8]) {
+    let (range, packed) = (from..from + bytes.len(), bytes.as_ptr().cast_mut());
+    // SAFETY: the range is whole, valid scalars, and unpacking only reads `bytes`.
+    unsafe { S::raw_data(handle).move_big_endian(Direction::Unpack, range, packed) }
+}
+
 /// How far through a message a stream is.
 pub(super) struct Stream<'a> {
     pub(super) message: Message<'a>,
@@ -51,23 +67,7 @@ impl<'a> Stream<'a> {
     /// # Safety
     /// `message` is that of an `S`.
     pub(super) unsafe fn of<S: Source + ?Sized>(message: Message<'a>) -> Self {
-        // SAFETY: only the two methods below call these, with the message's handle and the contract
-        // of `move_big_endian`. Slices tell the optimiser that the bytes lie apart from the data.
-        let swapping = unsafe {
-            Swapping {
-                read: |handle, from, out| {
-                    S::raw_data(handle).move_big_endian(
-                        Direction::Pack,
-                        from..from + out.len(),
-                        out.as_mut_ptr(),
-                    );
-                },
-                write: |handle, from, bytes| {
-                    let (range, packed) = (from..from + bytes.len(), bytes.as_ptr().cast_mut());
-                    S::raw_data(handle).move_big_endian(Direction::Unpack, range, packed);
-                },
-            }
-        };
+        let swapping = Swapping { read: read::<S>, write: write::<S> };
         Self { swapping: Some(swapping), ..Self::new(message) }
     }
 

@@ -1,7 +1,7 @@
 #![cfg(feature = "num-complex")]
 
 use num_complex::Complex;
-use stridewise::{Datatype, Pack, Unpack, section};
+use stridewise::{Datatype, Layout, Pack, Unpack, section};
 
 #[test]
 fn each_part_is_swapped_on_its_own_in_big_endian() {
@@ -24,4 +24,14 @@ fn a_complex_number_is_a_pair_with_fields() {
     let mut flags = Complex::new(false, false);
     assert!(flags.unpack(&[1, 2]).is_err());
     assert_eq!(flags, Complex::new(false, false));
+}
+
+#[test]
+fn a_plan_lies_over_complex_numbers() {
+    let mut z = [1.0, 2.0, 3.0].map(|re| Complex::<f64>::new(re, -re));
+    let ends = Layout::vector(2, 1, 2, <Complex<f64>>::LAYOUT).commit();
+    let bytes = ends.over(&z, 0, 1).unwrap().pack_to_vec();
+    assert_eq!(bytes, [1.0, -1.0, 3.0, -3.0f64].pack_to_vec());
+    ends.over_mut(&mut z, 0, 1).unwrap().unpack(&[5.0, 6.0, 7.0, 8.0f64].pack_to_vec()).unwrap();
+    assert_eq!(z.map(|z| (z.re, z.im)), [(5.0, 6.0), (2.0, -2.0), (7.0, 8.0)]);
 }

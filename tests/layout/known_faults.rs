@@ -7,7 +7,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 /// The values that `count` items of `layout` select from the start of `data`.
 fn gathered<T>(layout: &Layout, data: &[T], count: usize) -> Vec<T>
 where
-    T: FromBytes + IntoBytes + Immutable,
+    T: stridewise::Datatype + FromBytes + IntoBytes + Immutable,
 {
     let packed = layout.commit().over(data, 0, count).unwrap().pack_to_vec();
     packed.chunks(size_of::<T>()).map(|bytes| T::read_from_bytes(bytes).unwrap()).collect()

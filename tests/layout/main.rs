@@ -2,6 +2,7 @@
 
 mod bounds;
 mod display;
+mod fields;
 mod known_faults;
 mod moving;
 mod refusals;

@@ -158,7 +158,7 @@ fn uneven_shares_are_told_what_to_use() {
             let outcome = world.all_to_all_packed(&vec![1.5f64; sent], &mut vec![0f64; room]);
             let text = outcome.unwrap_err().to_string();
             assert!(text.contains("shares must be equal"), "{text}");
-            assert!(text.contains("`receive_packed_extend`"), "{text}");
+            assert!(text.contains("`_uneven`"), "{text}");
         }
     });
 }

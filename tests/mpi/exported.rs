@@ -14,7 +14,6 @@ use stridewise::mpi::{Exported, ExportedMut, MpiType, PackedSource};
 use stridewise::{Datatype, Error, Layout, Pack, Section, SectionMut, Unpack, section};
 use stridewise_tests::corpus::{SENTINEL, cases, filled, hash};
 use stridewise_tests::tree::{self, Typemap};
-use zerocopy::{Immutable, IntoBytes};
 
 use crate::launch::{in_jobs, on_ranks, ring};
 use crate::particle;
@@ -34,7 +33,7 @@ fn export_mut<T: Datatype, const N: usize>(
 
 fn over<'a>(
     of: &MpiType,
-    buffer: &'a [impl IntoBytes + Immutable],
+    buffer: &'a [impl Datatype],
     origin: usize,
     count: usize,
 ) -> Result<Exported<'a>, Error> {

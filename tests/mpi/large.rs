@@ -80,12 +80,16 @@ fn a_message_or_share_past_i32_arrives_whole() {
         let (peer, len) = (ring(world).0, (1 << 31) + 5);
         let (mut data, marks) = (vec![0u8; len], [0, (1 << 30) + 1, 1 << 31, len - 1]);
         let root = world.process_at_rank(0);
-        for way in 1..=3 {
+        for way in 1..=4 {
             if root.is_self() {
                 marks.iter().for_each(|&at| data[at] = way);
             }
             match way {
                 1 => root.broadcast_packed(&mut data).unwrap(),
+                4 if root.is_self() => {
+                    root.scatter_packed_uneven_root(&[&[], &data[..]], &mut ()).unwrap()
+                }
+                4 => root.scatter_packed_uneven(&mut data).unwrap(),
                 _ if root.is_self() => peer.send_packed(&data).unwrap(),
                 2 => _ = peer.receive_packed(&mut data).unwrap(),
                 _ => mpi::request::scope(|scope| {
@@ -98,7 +102,7 @@ fn a_message_or_share_past_i32_arrives_whole() {
             let (alone, mut whole) =
                 (mpi::topology::SimpleCommunicator::self_comm(), vec![0u8; len]);
             alone.all_gather_packed(&data, &mut whole).unwrap();
-            assert_eq!(marks.map(|at| whole[at]), [3; 4]);
+            assert_eq!(marks.map(|at| whole[at]), [4; 4]);
         }
     });
 }

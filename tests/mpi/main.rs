@@ -4,16 +4,19 @@
 
 mod c_rank;
 mod collectives;
+mod combining;
 mod exported;
 mod halo;
 mod large;
 mod launch;
+mod listening;
 mod messages;
 mod reductions;
 mod requests;
 mod routes;
 mod scalars;
 mod threads;
+mod uneven;
 
 use stridewise::Datatype;
 

@@ -141,7 +141,7 @@ fn a_failure_in_rsmpis_own_call_is_still_fatal() {
 }
 
 /// What lies past the end of a line of ranks.
-struct Nobody<'a>(&'a SimpleCommunicator);
+pub struct Nobody<'a>(pub &'a SimpleCommunicator);
 
 impl AsCommunicator for Nobody<'_> {
     type Out = SimpleCommunicator;

@@ -1,5 +1,6 @@
 //! Packing, streams, plans and transfers of sections and slices.
 
+mod combining;
 mod gathers;
 mod large;
 mod normal_form;

@@ -68,6 +68,10 @@ pub enum Error {
     /// Bytes `start..end` do not all lie in a buffer of `len` bytes.
     #[non_exhaustive]
     OutsideBuffer { start: i128, end: i128, len: usize },
+    /// A layout over elements of `size` bytes reaches byte `offset` of one. That is padding or a
+    /// skipped field, or else part of a `field` of this checked type, which the layout lacks there.
+    #[non_exhaustive]
+    OutsideFields { offset: usize, size: usize, field: Option<&'static str> },
     /// The quantity `what`, which takes `count` times `each`, does not fit the address space.
     #[non_exhaustive]
     Overflow { what: &'static str, count: i128, each: i128 },
@@ -108,13 +112,23 @@ pub enum Error {
         ranks: [i32; 2],
         values: [usize; 2],
     },
+    /// In `call`, the share from `sender` to `receiver` has `size` bytes, but `reason` `expected`.
+    #[non_exhaustive]
+    BadShare {
+        call: &'static str,
+        sender: i32,
+        receiver: i32,
+        size: usize,
+        reason: &'static str,
+        expected: Option<usize>,
+    },
     /// `call` cannot go on, because of what `reason` says of `rank`.
     #[non_exhaustive]
     BadPeer { call: &'static str, rank: i32, reason: &'static str },
     /// A halo for `planned` fields was `given` some that differ in number, order or scalars.
     #[non_exhaustive]
     UnplannedFields { planned: usize, given: usize },
-    /// The reduction `call` cannot combine the ranks' data, for `reason`.
+    /// The reduction `call` cannot combine its data, for `reason`.
     #[non_exhaustive]
     BadReduction { call: &'static str, reason: &'static str },
     /// In `call`, the `result`, a sum or product, of the ranks' integers at `index` in packed order

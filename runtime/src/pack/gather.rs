@@ -1,12 +1,15 @@
 //! Packing gathers and scatters.
 
+use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::data::{Data, Gathered, Handle, Place, Region, Visit};
 use super::datatype::{Datatype, PACK, UNPACK, apply, are_valid, packed_size};
 use super::traits::{impl_pack, impl_unpack};
+use super::unpack_with::{UnpackWith, combiner};
 use crate::copy::Direction;
+use crate::describe::Error;
 use crate::notation::map::Map;
 use crate::notation::{Gather, Scatter};
 
@@ -70,3 +73,15 @@ impl_pack!(view ['a, T: Datatype, const RANK: usize] Scatter<'a, T, RANK>, |scat
 });
 // SAFETY: a scatter borrows its elements exclusively. It may repeat one, as its region says.
 impl_unpack!([T: Datatype, const RANK: usize] Scatter<'_, T, RANK>, Handle::of_value);
+
+impl<T: Datatype + Clone, const RANK: usize> UnpackWith<T> for Scatter<'_, T, RANK> {
+    fn unpack_with(&mut self, bytes: &[u8], combine: impl FnMut(&mut T, T)) -> Result<(), Error> {
+        // SAFETY: `visit` gives each entry of the scatter once, in order, and one at a time.
+        unsafe {
+            let combiner = RefCell::new(combiner(self, bytes, combine)?);
+            self.map
+                .visit::<T, true>(0..self.len(), |_, element| combiner.borrow_mut()(&mut *element));
+        }
+        Ok(())
+    }
+}

@@ -7,6 +7,8 @@ mod coverage;
 mod data;
 pub(crate) mod datatype;
 mod elements;
+#[cfg(feature = "alloc")]
+mod fit;
 mod gather;
 #[cfg(feature = "std")]
 mod io;
@@ -32,6 +34,8 @@ mod unpacker;
 pub use chain::{Chain, ChainMut, chain, chain_mut};
 pub use datatype::Datatype;
 pub use packer::Packer;
+#[cfg(feature = "mpi")]
+pub(crate) use traits::check;
 pub use traits::{Pack, Unpack};
 pub use transfer::transfer;
 pub use unpack_with::UnpackWith;

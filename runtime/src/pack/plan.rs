@@ -4,6 +4,8 @@ use alloc::sync::Arc;
 use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use super::datatype::Datatype;
+use super::fit::Fit;
 use super::owned::OwnedLayout;
 use crate::copy::{self, Direction};
 use crate::describe::{Descriptor, Error, Kind, Layout, Run, byte_size};
@@ -32,6 +34,9 @@ struct Committed {
     node: Node,
     /// The most items so far found not to overlap, which saves asking again at every time step.
     disjoint: AtomicUsize,
+    /// For the same reason, the address of the last layout of a `Datatype` on which an item was
+    /// found to fit: to read, and to write.
+    fitted: [AtomicUsize; 2],
 }
 
 impl Layout<'_> {
@@ -39,7 +44,7 @@ impl Layout<'_> {
     /// The time and memory that it takes follow the description, not the data.
     pub fn commit(&self) -> Plan {
         let (layout, node) = (OwnedLayout::copy_of(self), plan::commit(self));
-        Plan(Arc::new(Committed { layout, node, disjoint: AtomicUsize::new(0) }))
+        Plan(Arc::new(Committed { layout, node, disjoint: 0.into(), fitted: Default::default() }))
     }
 }
 
@@ -144,6 +149,35 @@ impl Plan {
         let (start, end) = (origin as i128 + start as i128, origin as i128 + end as i128);
         if start < end && (start < 0 || end > len as i128) {
             return Err(Error::OutsideBuffer { start, end, len });
+        }
+        Ok(())
+    }
+
+    /// Checks that `count` items from byte `origin` lie inside `buffer`, and reach only its fields
+    /// that pack. To write a checked field, they must have its type there.
+    #[inline]
+    pub(super) fn check_fields<T: Datatype>(
+        &self,
+        buffer: &[T],
+        origin: usize,
+        count: usize,
+        is_write: bool,
+    ) -> Result<(), Error> {
+        self.check_inside(size_of_val(buffer), origin, count)?;
+        if T::LAYOUT.size() == size_of::<T>() && !(is_write && T::LAYOUT.is_checked()) {
+            return Ok(());
+        }
+        let is_whole = |bytes: usize| bytes.is_multiple_of(size_of::<T>());
+        let starts_alike = count > 0
+            && is_whole(origin)
+            && (count == 1 || is_whole(self.layout().extent().unsigned_abs()));
+        let (fitted, element) =
+            (&self.0.fitted[usize::from(is_write)], core::ptr::from_ref(T::LAYOUT).addr());
+        if !(starts_alike && fitted.load(Ordering::Relaxed) == element) {
+            Fit::new(T::LAYOUT, is_write).block(self.layout(), count, origin)?;
+        }
+        if starts_alike {
+            fitted.store(element, Ordering::Relaxed);
         }
         Ok(())
     }

@@ -1,15 +1,18 @@
 //! A plan laid over a buffer.
 
 use core::marker::PhantomData;
+use core::ops::ControlFlow;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes};
+use zerocopy::FromBytes;
 
 use super::data::{Data, Handle, Place, Region, Visit};
+use super::datatype::Datatype;
 use super::plan::Plan;
 use super::scalars;
 use super::traits::{impl_pack, impl_unpack};
+use super::unpack_with::{UnpackWith, combiner};
 use crate::copy::{self, Direction};
-use crate::describe::Error;
+use crate::describe::{Error, Kind};
 
 /// Items of a [`Plan`] in a buffer, from [`Plan::over`]. They implement [`Pack`](super::Pack).
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +27,7 @@ pub struct PlannedMut<'a> {
     items: Items<'a>,
 }
 
-/// Every run lies inside a buffer of plain data that is borrowed for `'a`.
+/// Every run lies inside the fields that pack of a buffer that is borrowed for `'a`.
 #[derive(Clone, Copy, Debug)]
 struct Items<'a> {
     plan: &'a Plan,
@@ -33,7 +36,7 @@ struct Items<'a> {
     buffer: PhantomData<&'a [u8]>,
 }
 
-// SAFETY: it stands for a borrow of plain bytes, and the plan is `Sync`.
+// SAFETY: it stands for a borrow of those fields, which are plain bytes, and the plan is `Sync`.
 unsafe impl Send for Items<'_> {}
 // SAFETY: as above; writing takes a `&mut PlannedMut`.
 unsafe impl Sync for Items<'_> {}
@@ -41,16 +44,20 @@ unsafe impl Sync for Items<'_> {}
 impl Plan {
     /// `count` items, one extent apart, with displacement 0 at byte `origin` of `buffer`.
     ///
+    /// The scalars of `T` need not be the layout's. Plain data that is not a `Datatype` can be given
+    /// as its bytes.
+    ///
     /// # Errors
-    /// [`Error::OutsideBuffer`] unless every byte lies inside `buffer`, or [`Error::Overflow`].
+    /// [`Error::OutsideBuffer`] unless every byte lies inside `buffer`, [`Error::OutsideFields`] if
+    /// one is padding or a skipped field of a `T`, or [`Error::Overflow`].
     #[inline]
-    pub fn over<'a, T: IntoBytes + Immutable>(
+    pub fn over<'a, T: Datatype>(
         &'a self,
         buffer: &'a [T],
         origin: usize,
         count: usize,
     ) -> Result<Planned<'a>, Error> {
-        self.check_inside(size_of_val(buffer), origin, count)?;
+        self.check_fields(buffer, origin, count, false)?;
         let origin = buffer.as_ptr().cast::<u8>().cast_mut().wrapping_add(origin);
         Ok(Planned { items: Items { plan: self, origin, count, buffer: PhantomData } })
     }
@@ -59,15 +66,16 @@ impl Plan {
     ///
     /// # Errors
     /// As for `over`, and [`Error::SelfOverlap`] if the items hold any byte twice. Its offset is
-    /// from the origin.
+    /// from the origin. [`Error::OutsideFields`] also if they reach a `bool`, `char`, `NonZero` or
+    /// enum of a `T` with anything but that type.
     #[inline]
-    pub fn over_mut<'a, T: FromBytes + IntoBytes + Immutable>(
+    pub fn over_mut<'a, T: Datatype>(
         &'a self,
         buffer: &'a mut [T],
         origin: usize,
         count: usize,
     ) -> Result<PlannedMut<'a>, Error> {
-        self.check_inside(size_of_val(buffer), origin, count)?;
+        self.check_fields(buffer, origin, count, true)?;
         self.check_disjoint(count)?;
         let origin = buffer.as_mut_ptr().cast::<u8>().wrapping_add(origin);
         Ok(PlannedMut { items: Items { plan: self, origin, count, buffer: PhantomData } })
@@ -101,10 +109,44 @@ impl Data for Items<'_> {
     }
 }
 
-// SAFETY: `check_inside` found every run inside the buffer, whose bytes are all initialised. The
+// SAFETY: `check_fields` found every run inside the buffer's fields, which are initialised. The
 // leaves belong to the plan, which is borrowed as long.
 impl_pack!(view [] Planned<'_>, |planned| planned.items);
 impl_pack!(view [] PlannedMut<'_>, |planned| planned.items);
-// SAFETY: `over_mut` took a unique borrow of data that any bytes are valid for, and
+// SAFETY: `over_mut` took a unique borrow, `check_fields` found that what the layout accepts is
+// valid there, and
 // `check_disjoint` found no byte twice.
 impl_unpack!([] PlannedMut<'_>, Handle::of_value);
+
+/// The elements are the plan's scalars, and it gives [`Error::BadReduction`] unless each is a `T`.
+impl<T: Datatype + FromBytes + Copy> UnpackWith<T> for PlannedMut<'_> {
+    fn unpack_with(&mut self, bytes: &[u8], combine: impl FnMut(&mut T, T)) -> Result<(), Error> {
+        let (Items { plan, origin, count, .. }, layout) = (self.items, self.items.plan.layout());
+        let all_alike = || T::LAYOUT.type_signature().repeat(layout.size() / size_of::<T>());
+        if !matches!(T::LAYOUT.kind(), Kind::Scalar(_))
+            || layout.is_checked()
+            || layout.type_signature() != all_alike()
+        {
+            let reason = "a plan is combined scalar by scalar, so all its scalars must be of the \
+                          function's type, an integer or a float";
+            return Err(Error::BadReduction { call: "unpack_with", reason });
+        }
+        // SAFETY: the runs have the packed size, so no more `T`s fit in them than in the bytes.
+        let mut combiner = unsafe { combiner(self, bytes, combine) }?;
+        let _: ControlFlow<()> = plan.with_dataloop(count, |dataloop| {
+            dataloop.each_run(&mut |run| {
+                let first = origin.wrapping_offset(run.offset).cast::<T>();
+                for index in 0..run.len / size_of::<T>() {
+                    // SAFETY: the value lies in a run, for which any bytes are valid, as for a `T`.
+                    unsafe {
+                        let mut value = first.add(index).read_unaligned();
+                        combiner(&mut value);
+                        first.add(index).write_unaligned(value);
+                    }
+                }
+                ControlFlow::Continue(())
+            })
+        });
+        Ok(())
+    }
+}

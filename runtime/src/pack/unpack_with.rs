@@ -31,7 +31,8 @@ pub trait UnpackWith<T>: Unpack {
 /// Checks `bytes` for `target`, and gives what combines them into each of its elements in turn.
 ///
 /// # Safety
-/// The elements of `target` are of type `T`, and the result is called at most once for each.
+/// The packed bytes of `target` are `T`s, and the result is called at most once for each, while
+/// `bytes` is borrowed.
 #[inline(always)]
 pub(super) unsafe fn combiner<T: Datatype + Clone, U: Unpack + ?Sized, F: FnMut(&mut T, T)>(
     target: &U,

@@ -35,21 +35,17 @@ impl Seen {
     /// of an axis of length 1.
     fn node(&mut self, layout: &Layout<'_>) -> Node {
         let kind = layout.kind();
-        let unit = |of: &Layout<'_>| match kind {
-            Kind::Vector { .. } | Kind::Indexed { .. } | Kind::IndexedBlock { .. } => of.extent(),
-            _ => 1,
-        };
+        let unit = kind.displacement_unit();
         match kind {
             Kind::Scalar(scalar) => Node::run(0, scalar.size()),
             Kind::Resized { of, .. } => self.child(of),
             Kind::Contiguous { count, of } => block(&self.child(of), of, count, 0),
             Kind::Vector { count, blocklen, stride, of }
             | Kind::Hvector { count, blocklen, stride, of } => {
-                block(&self.child(of), of, blocklen, 0)
-                    .repeated(count, stride.wrapping_mul(unit(of)))
+                block(&self.child(of), of, blocklen, 0).repeated(count, stride.wrapping_mul(unit))
             }
             Kind::Indexed { blocklens, displs, of } | Kind::Hindexed { blocklens, displs, of } => {
-                let (item, unit) = (self.child(of), unit(of));
+                let item = self.child(of);
                 let blocks = blocklens.iter().zip(displs).filter(|(len, _)| **len > 0);
                 if of.is_single_run() && of.extent() == of.size() as isize {
                     let offset = |at: isize| at.wrapping_mul(unit).wrapping_add(item.offset);
@@ -61,7 +57,7 @@ impl Seen {
             }
             Kind::IndexedBlock { blocklen, displs, of }
             | Kind::HindexedBlock { blocklen, displs, of } => {
-                let (item, unit) = (block(&self.child(of), of, blocklen, 0), unit(of));
+                let item = block(&self.child(of), of, blocklen, 0);
                 sequence(displs.iter().map(|at| item.clone().shifted(at.wrapping_mul(unit))))
             }
             Kind::Struct { blocklens, displs, types } => {

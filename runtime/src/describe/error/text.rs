@@ -61,6 +61,15 @@ impl Error {
             Self::OutsideBuffer { start, end, len } => message!(
                 "bytes " {start} ".." {end} " do not lie inside a buffer of " {len} " bytes"
             ),
+            Self::OutsideFields { offset, size, field } => {
+                let part = match field {
+                    Some(name) => {
+                        message!("part of a `" [name] "`, which only that type may write")
+                    }
+                    None => message!("padding or a skipped field"),
+                };
+                message!("the layout reaches byte " {offset} " of a " {size} "-byte element, and that is " [part.as_str()])
+            }
             Self::Overflow { what, count: 1, each } => {
                 message!("the " [what] " overflows: " {each} " is past the address space")
             }
@@ -141,16 +150,17 @@ impl Error {
                 )
             }
             Self::OutOfMemory { bytes } => message!("cannot allocate " {bytes} " bytes"),
+            Self::BadReduction { call, reason } => message!([call] ": " [reason]),
             Self::UnplannedFields { planned, given } => message!(
                 "the fields differ from those of the halo's plan in number, order or scalars: it "
                 "has " {planned} ", and these are " {given}
             ),
             Self::CountTooLarge { .. }
             | Self::RanksDiffer { .. }
+            | Self::BadShare { .. }
             | Self::BadPeer { .. }
             | Self::MessageLength { .. }
             | Self::CollectiveScalars { .. }
-            | Self::BadReduction { .. }
             | Self::CollectiveOverflow { .. } => {
                 message!("an MPI call is refused")
             }

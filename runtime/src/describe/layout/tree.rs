@@ -150,6 +150,12 @@ impl<'a> Layout<'a> {
         self.values.contain(bytes)
     }
 
+    /// Whether this scalar and `other` have one width, and may hold the same bits.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn has_values_of(&self, other: &Layout<'_>) -> bool {
+        (self.size(), self.values) == (other.size(), other.values)
+    }
+
     /// The members of a struct that have data, from the one that holds packed byte `position`, each
     /// with its packed size and its type. Any other layout has none.
     #[inline]
@@ -266,6 +272,17 @@ pub enum Distribution {
 }
 
 impl<'a> Kind<'a> {
+    /// The bytes that a stride or a displacement counts in.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn displacement_unit(&self) -> isize {
+        match self {
+            Self::Vector { of, .. } | Self::Indexed { of, .. } | Self::IndexedBlock { of, .. } => {
+                of.extent()
+            }
+            _ => 1,
+        }
+    }
+
     /// The name of the constructor, or of the scalar.
     pub(super) const fn name(&self) -> &'static str {
         match self {

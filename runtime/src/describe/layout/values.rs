@@ -1,7 +1,7 @@
 //! Which bit patterns a scalar may hold.
 
 /// The valid values of a scalar. Tags are zero-extended.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Values {
     Any,
     Char,

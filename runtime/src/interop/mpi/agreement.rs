@@ -100,6 +100,7 @@ pub(super) struct Call {
     root: Rank,
     /// Whether the root made the others' call, or one of them the root's.
     is_miscast: bool,
+    is_uneven: bool,
     share: usize,
     wholes: Spread,
     /// The scalars of the shares: see [`MIXED`].
@@ -110,6 +111,7 @@ pub(super) struct Call {
 
 /// A call on which the ranks agree: each share has `share` bytes, each whole has a share for each
 /// rank or a reduction's target has one, and the rank that made the root's call is `root`.
+#[derive(Clone, Copy)]
 pub(super) struct Agreed {
     pub(super) pattern: Pattern,
     pub(super) comm: MPI_Comm,
@@ -136,6 +138,7 @@ impl Call {
             ranks: communicator.size() as usize,
             root: 0,
             is_miscast: false,
+            is_uneven: false,
             share: data.packed_size(),
             wholes: Spread::EMPTY,
             scalars: Spread::EMPTY,
@@ -150,6 +153,18 @@ impl Call {
         }
         call.note_scalars(data, 1);
         Ok(call)
+    }
+
+    /// A call whose shares may differ, and are compared later.
+    pub(super) fn uneven(
+        pattern: Pattern,
+        communicator: &(impl Communicator + ?Sized),
+    ) -> Result<Self, Error> {
+        Ok(Self { is_uneven: true, ..Self::new(pattern, communicator, &())? })
+    }
+
+    fn code(&self) -> i64 {
+        2 * self.pattern.code() + i64::from(self.is_uneven)
     }
 
     /// This call, in its form for the root or for the others. `None` is a form for both.
@@ -201,7 +216,7 @@ impl Call {
     pub(super) fn agree(self) -> Result<Agreed, Error> {
         let Self { pattern, comm, rank, ranks, root, share, .. } = self;
         let mine = [
-            Spread::of([pattern.code()]),
+            Spread::of([self.code()]),
             Spread::of([root]),
             Spread::of(self.is_miscast.then_some(rank)),
             Spread::of([share]),
@@ -224,7 +239,7 @@ impl Call {
     }
 
     fn compare_roles(&self, patterns: Spread, roots: Spread, miscast: Spread) -> Result<(), Error> {
-        if patterns.other_than(self.pattern.code().into()).is_some() {
+        if patterns.other_than(self.code().into()).is_some() {
             let name = "another rank called a different collective, or for a different reduction";
             return Err(Error::Foreign { call: self.pattern.name(), code: -1, name });
         }
@@ -246,8 +261,7 @@ impl Call {
         macro_rules! equal_shares {
             ($rule:literal) => {
                 concat!(
-                    "shares must be equal (send uneven ones with `immediate_send_packed` and ",
-                    "`receive_packed_extend`), and ",
+                    "shares must be equal (this call's `_uneven` and `_extend` forms take others), and ",
                     $rule
                 )
             };

@@ -1,10 +1,13 @@
 //! Packed collectives.
 
+use alloc::vec::Vec;
+
 use mpi::traits::{Communicator, Root};
 
 use super::Reduction;
 use super::agreement::{Call, Pattern};
-use crate::{Error, Pack, Unpack};
+use super::uneven::Uneven;
+use crate::{Datatype, Error, Pack, Unpack};
 
 /// Collectives with a root, over anything that packs. Every rsmpi [`Root`] has these methods.
 ///
@@ -36,6 +39,13 @@ use crate::{Error, Pack, Unpack};
 /// [`Error::CollectiveScalars`] if shares differ in their scalars; and [`Error::Foreign`] if the
 /// ranks call different collectives. [`Error::InvalidValue`] reaches only the ranks that were to
 /// store the value.
+///
+/// # Uneven shares
+/// The `_uneven` forms take a list with an entry for each rank in place of a whole, and each share
+/// may have its own size and scalars, or be empty. The `_extend` forms learn the sizes themselves,
+/// and append records to a `Vec` in rank order, as [`unpack_extend`](crate::unpack_extend) does. One
+/// call may mix the two forms. Every rank gets [`Error::BadShare`] if some share does not suit what
+/// receives it, and [`Error::BadArgument`] if some list has the wrong length.
 pub trait PackedRoot: Root {
     /// Copies the root's `data` to that of every other rank.
     fn broadcast_packed<U: Unpack + ?Sized>(&self, data: &mut U) -> Result<(), Error> {
@@ -47,7 +57,7 @@ pub trait PackedRoot: Root {
     fn gather_packed<P: Pack + ?Sized>(&self, share: &P) -> Result<(), Error> {
         let ranks = self.as_communicator();
         let call = Call::new(Pattern::Gather, ranks, share)?.rooted(self.root_rank(), Some(false));
-        call.agree()?.exchange(ranks, share, &mut ())
+        call.agree()?.exchange(share, &mut ())
     }
 
     /// On the root, stores its own `share` and the others' in `whole`.
@@ -58,7 +68,7 @@ pub trait PackedRoot: Root {
     ) -> Result<(), Error> {
         let ranks = self.as_communicator();
         let call = Call::new(Pattern::Gather, ranks, share)?.rooted(self.root_rank(), Some(true));
-        call.whole(whole).agree()?.exchange(ranks, share, whole)
+        call.whole(whole).agree()?.exchange(share, whole)
     }
 
     /// Takes `share` from the root. The root calls
@@ -66,7 +76,7 @@ pub trait PackedRoot: Root {
     fn scatter_packed<U: Unpack + ?Sized>(&self, share: &mut U) -> Result<(), Error> {
         let ranks = self.as_communicator();
         let call = Call::new(Pattern::Scatter, ranks, share)?.rooted(self.root_rank(), Some(false));
-        call.agree()?.exchange(ranks, &(), share)
+        call.agree()?.exchange(&(), share)
     }
 
     /// On the root, deals out `whole`, and stores its own part in `share`.
@@ -77,7 +87,61 @@ pub trait PackedRoot: Root {
     ) -> Result<(), Error> {
         let ranks = self.as_communicator();
         let call = Call::new(Pattern::Scatter, ranks, share)?.rooted(self.root_rank(), Some(true));
-        call.whole(whole).agree()?.exchange(ranks, whole, share)
+        call.whole(whole).agree()?.exchange(whole, share)
+    }
+
+    /// Gives an [uneven](Self#uneven-shares) `share` to the root, which calls one of the next two.
+    fn gather_packed_uneven<P: Pack + ?Sized>(&self, share: &P) -> Result<(), Error> {
+        start(self, Pattern::Gather, false, [share])?.store::<()>([])
+    }
+
+    /// On the root, stores each rank's `share` in its entry of `targets`.
+    fn gather_packed_uneven_root<P: Pack + ?Sized, U: Unpack>(
+        &self,
+        share: &P,
+        targets: &mut [U],
+    ) -> Result<(), Error> {
+        start(self, Pattern::Gather, true, [share])?.store(targets)
+    }
+
+    /// On the root, appends every rank's `share` to `records`, and gives the count from each.
+    fn gather_packed_extend_root<P: Pack + ?Sized, T: Datatype + Default>(
+        &self,
+        share: &P,
+        records: &mut Vec<T>,
+    ) -> Result<Vec<usize>, Error> {
+        start(self, Pattern::Gather, true, [share])?.extend(records)
+    }
+
+    /// Takes an [uneven](Self#uneven-shares) `share` from the root.
+    fn scatter_packed_uneven<U: Unpack + ?Sized>(&self, share: &mut U) -> Result<(), Error> {
+        start::<_, ()>(self, Pattern::Scatter, false, [])?.store([share])
+    }
+
+    /// On the root, gives each rank its entry of `shares`, and stores its own in `share`.
+    fn scatter_packed_uneven_root<P: Pack, U: Unpack + ?Sized>(
+        &self,
+        shares: &[P],
+        share: &mut U,
+    ) -> Result<(), Error> {
+        start(self, Pattern::Scatter, true, shares)?.store([share])
+    }
+
+    /// Appends a share from the root to `records`, and gives how many there were.
+    fn scatter_packed_extend<T: Datatype + Default>(
+        &self,
+        records: &mut Vec<T>,
+    ) -> Result<usize, Error> {
+        Ok(start::<_, ()>(self, Pattern::Scatter, false, [])?.extend(records)?[0])
+    }
+
+    /// On the root, gives each rank its entry of `shares`, and appends its own to `records`.
+    fn scatter_packed_extend_root<P: Pack, T: Datatype + Default>(
+        &self,
+        shares: &[P],
+        records: &mut Vec<T>,
+    ) -> Result<usize, Error> {
+        Ok(start(self, Pattern::Scatter, true, shares)?.extend(records)?[0])
     }
 
     /// Gives `data` to a reduction on the root. The root calls
@@ -115,6 +179,16 @@ pub trait PackedRoot: Root {
 
 impl<R: Root + ?Sized> PackedRoot for R {}
 
+/// Starts an uneven call with a root, in the root's form or the others'.
+fn start<'a, R: Root + ?Sized, P: Pack + ?Sized>(
+    root: &R,
+    pattern: Pattern,
+    as_root: bool,
+    shares: impl IntoIterator<Item = &'a P>,
+) -> Result<Uneven<'a, P>, Error> {
+    Uneven::start(pattern, root.as_communicator(), Some((root.root_rank(), as_root)), shares)
+}
+
 /// Collectives with no root, over anything that packs. Every rsmpi [`Communicator`] has these
 /// methods, whose terms and errors are those of [`PackedRoot`].
 ///
@@ -138,7 +212,7 @@ pub trait PackedCollectives: Communicator {
         whole: &mut U,
     ) -> Result<(), Error> {
         let call = Call::new(Pattern::AllGather, self, share)?;
-        call.whole(whole).agree()?.exchange(self, share, whole)
+        call.whole(whole).agree()?.exchange(share, whole)
     }
 
     /// Cuts `data` into an equal share for each rank, and stores in `target` the share from each.
@@ -148,7 +222,61 @@ pub trait PackedCollectives: Communicator {
         target: &mut U,
     ) -> Result<(), Error> {
         let call = Call::new(Pattern::AllToAll, self, data)?;
-        call.whole(target).agree()?.exchange(self, data, target)
+        call.whole(target).agree()?.exchange(data, target)
+    }
+
+    /// Stores each rank's [uneven](PackedRoot#uneven-shares) `share` in its entry of `targets`, on
+    /// every rank.
+    fn all_gather_packed_uneven<P: Pack + ?Sized, U: Unpack>(
+        &self,
+        share: &P,
+        targets: &mut [U],
+    ) -> Result<(), Error> {
+        Uneven::start(Pattern::AllGather, self, None, [share])?.store(targets)
+    }
+
+    /// Appends every rank's `share` to every rank's `records`, and gives the count from each.
+    fn all_gather_packed_extend<P: Pack + ?Sized, T: Datatype + Default>(
+        &self,
+        share: &P,
+        records: &mut Vec<T>,
+    ) -> Result<Vec<usize>, Error> {
+        Uneven::start(Pattern::AllGather, self, None, [share])?.extend(records)
+    }
+
+    /// Gives each rank its entry of `shares`, which may be [uneven](PackedRoot#uneven-shares), and
+    /// stores what each gives in its entry of `targets`.
+    fn all_to_all_packed_uneven<P: Pack, U: Unpack>(
+        &self,
+        shares: &[P],
+        targets: &mut [U],
+    ) -> Result<(), Error> {
+        Uneven::start(Pattern::AllToAll, self, None, shares)?.store(targets)
+    }
+
+    /// Gives each rank its entry of `shares`, appends what all give to `records`, and gives the
+    /// count from each.
+    ///
+    /// ```
+    /// use mpi::traits::Communicator;
+    /// use stridewise::mpi::PackedCollectives;
+    ///
+    /// let universe = mpi::initialize().unwrap();
+    /// let world = universe.world();
+    /// let (mut leaving, mut arrived) = (vec![vec![]; world.size() as usize], Vec::<i32>::new());
+    /// for key in 0..10 {
+    ///     leaving[(key % world.size()) as usize].push(key);
+    /// }
+    /// world.all_to_all_packed_extend(&leaving, &mut arrived)?;
+    /// assert!(arrived.iter().all(|key| key % world.size() == world.rank()));
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    fn all_to_all_packed_extend<P: Pack, T: Datatype + Default>(
+        &self,
+        shares: &[P],
+        records: &mut Vec<T>,
+    ) -> Result<Vec<usize>, Error> {
+        Uneven::start(Pattern::AllToAll, self, None, shares)?.extend(records)
     }
 
     /// Combines the ranks' `data`, scalar by scalar in packed order, into every rank's `target`.

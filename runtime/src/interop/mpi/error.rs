@@ -31,8 +31,14 @@ pub(crate) fn text(error: &Error) -> Option<Message> {
                 [entry.as_str()] ", but have " {values[0]} " and " {values[1]}
             )
         }
+        Error::BadShare { call, sender, receiver, size, reason, expected } => {
+            let expected = expected.map_or(Message::new(), |expected| message!(" " {expected}));
+            message!(
+                [call] ": the share from rank " {sender} " to rank " {receiver} " has " {size}
+                " bytes, but " [reason] [expected.as_str()]
+            )
+        }
         Error::BadPeer { call, rank, reason } => message!([call] ": rank " {rank} " " [reason]),
-        Error::BadReduction { call, reason } => message!([call] ": " [reason]),
         Error::CollectiveOverflow { call, result, index, scalar } => message!(
             [call] ": the " [result] " of the ranks' values at index " {index} " does not fit `"
             [scalar] "`"

@@ -8,7 +8,6 @@ use core::marker::PhantomData;
 
 use mpi::Count;
 use mpi::traits::{AsDatatype, Buffer, BufferMut, Collection, Pointer, PointerMut};
-use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::MpiType;
 use crate::{Datatype, Descriptor, Error, Kind, Layout, Pack, Section, SectionMut, Unpack};
@@ -115,14 +114,16 @@ pub unsafe fn export<T: Datatype, const RANK: usize>(
 pub unsafe fn export_mut<T: Datatype, const RANK: usize>(
     section: SectionMut<'_, T, RANK>,
 ) -> Result<ExportedMut<'_>, Error> {
-    const {
-        assert!(
-            !T::LAYOUT.is_checked(),
-            "MPI could store an invalid `bool`, `char`, `NonZero` or enum in this section; \
-             use `receive_packed`, which checks the values, or select the other fields"
-        );
-    }
+    const { refuse_checked::<T>() };
     Ok(ExportedMut { items: Items::of(section.into())?, borrow: PhantomData })
+}
+
+const fn refuse_checked<T: Datatype>() {
+    assert!(
+        !T::LAYOUT.is_checked(),
+        "MPI could store an invalid `bool`, `char`, `NonZero` or enum in this data; \
+         use `receive_packed`, which checks the values, or select the other fields"
+    );
 }
 
 impl MpiType {
@@ -135,7 +136,7 @@ impl MpiType {
     ///
     /// # Safety
     /// As for [`export`].
-    pub unsafe fn over<'a, T: IntoBytes + Immutable>(
+    pub unsafe fn over<'a, T: Datatype>(
         &self,
         buffer: &'a [T],
         origin: usize,
@@ -146,19 +147,26 @@ impl MpiType {
         Ok(Exported { items: Items::new(origin, count, self.clone())?, borrow: PhantomData })
     }
 
-    /// As [`over`](Self::over), to receive into.
+    /// As [`over`](Self::over), to receive into. Like [`export_mut`], it does not compile if `T`
+    /// holds a `bool`, `char`, `NonZero` or enum.
+    ///
+    /// ```compile_fail,E0080
+    /// let flag = stridewise::mpi::MpiType::new(&stridewise::Layout::BOOL).unwrap();
+    /// let _ = unsafe { flag.over_mut(&mut [false], 0, 1) };
+    /// ```
     ///
     /// # Errors
     /// As for `over`, and [`Error::SelfOverlap`] if the items hold any byte twice.
     ///
     /// # Safety
     /// As for [`export`].
-    pub unsafe fn over_mut<'a, T: FromBytes + IntoBytes + Immutable>(
+    pub unsafe fn over_mut<'a, T: Datatype>(
         &self,
         buffer: &'a mut [T],
         origin: usize,
         count: usize,
     ) -> Result<ExportedMut<'a>, Error> {
+        const { refuse_checked::<T>() };
         self.plan.over_mut(buffer, origin, count)?;
         let origin = buffer.as_mut_ptr().cast::<u8>().wrapping_add(origin);
         Ok(ExportedMut { items: Items::new(origin, count, self.clone())?, borrow: PhantomData })
@@ -277,7 +285,7 @@ buffer!(Exported);
 buffer!(ExportedMut);
 
 // SAFETY: the borrow is unique, holds no byte twice, and any bytes are valid for it: `export_mut`
-// refuses checked types, and `over_mut` asks for `FromBytes`.
+// and `over_mut` refuse checked types.
 unsafe impl BufferMut for ExportedMut<'_> {}
 
 // SAFETY: as for `BufferMut`.

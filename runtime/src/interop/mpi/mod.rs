@@ -28,6 +28,7 @@
 
 mod agreement;
 mod arithmetic;
+mod batch;
 mod collective;
 mod contents;
 mod datatype;
@@ -37,6 +38,8 @@ mod failure;
 mod halo;
 mod kept;
 mod library;
+mod listening;
+mod matched;
 mod point_to_point;
 mod private;
 mod reduction;
@@ -45,6 +48,7 @@ mod route;
 mod shares;
 mod spelling;
 mod stage;
+mod uneven;
 mod wide;
 mod wire;
 

@@ -1,21 +1,23 @@
 //! Packed messages between two ranks.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use mpi::Tag;
-use mpi::ffi::{self, MPI_Message, MPI_Status};
 use mpi::point_to_point::Status;
 use mpi::request::Scope;
 use mpi::traits::{Destination, Source};
+use mpi::{Tag, ffi};
 
 use super::PackedRequest;
-use super::contents::Contents;
-use super::failure::{any_tag, check_receive, check_send, checked, forgiving};
+use super::contents::{Contents, only_scalar};
+use super::failure::{any_tag, check_send, checked, forgiving};
+use super::listening::{self, Listener};
+use super::matched::{Envelope, Matched};
 use super::route::{self, Peer};
-use super::stage::{Outgoing, Stage};
-use super::wire::{self, Wire};
+use super::stage::Outgoing;
+use super::wire;
 use crate::pack::message::MessageMut;
-use crate::{Datatype, Error, Pack, Scalar, Unpack};
+use crate::{Datatype, Error, Pack, Unpack, UnpackWith};
 
 /// Sends anything that packs, as one message of its packed bytes. Every rsmpi [`Destination`] has
 /// these methods. Data of one scalar type travels as that type. Contiguous data is sent in place,
@@ -53,6 +55,11 @@ pub trait PackedDestination: Destination {
     /// # Errors
     /// As for `send_packed`, and [`Error::BadArgument`] for a tag outside MPI's range.
     fn send_packed_with_tag<P: Pack + ?Sized>(&self, data: &P, tag: Tag) -> Result<(), Error> {
+        if listening::is_needed() {
+            let send =
+                mpi::request::scope(|scope| PackedRequest::send(self, scope, data, tag)?.wait());
+            return send.map(drop);
+        }
         check_send(tag)?;
         let (bytes, wire) = Outgoing::routed(data, Peer::Idle)?;
         let (rank, comm) = (self.destination_rank(), forgiving(self.as_communicator()));
@@ -116,8 +123,51 @@ pub trait PackedSource: Source {
         target: &mut U,
         tag: Tag,
     ) -> Result<Status, Error> {
-        check_receive(tag)?;
-        receive(self, target, tag, Peer::Idle)
+        receive(Envelope::of(self, tag)?, target, Peer::Idle)
+    }
+
+    /// Receives a message with any tag, and combines it into `target` as
+    /// [`unpack_with`](UnpackWith::unpack_with) does.
+    ///
+    /// ```
+    /// use mpi::traits::Communicator;
+    /// use stridewise::mpi::{PackedDestination, PackedSource};
+    /// use stridewise::{combine, section};
+    ///
+    /// let universe = mpi::initialize().unwrap();
+    /// let world = universe.world();
+    /// let (me, mut totals) = (world.this_process(), [1, 2, 3]);
+    /// mpi::request::scope(|scope| {
+    ///     let send = me.immediate_send_packed(scope, &[10, 20])?;
+    ///     me.receive_packed_combine(&mut section![mut totals[::2]], combine::add)?;
+    ///     send.wait()
+    /// })?;
+    /// assert_eq!(totals, [11, 2, 23]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`receive_packed`](Self::receive_packed).
+    fn receive_packed_combine<T, U: UnpackWith<T> + ?Sized>(
+        &self,
+        target: &mut U,
+        combine: impl FnMut(&mut T, T),
+    ) -> Result<Status, Error> {
+        self.receive_packed_combine_with_tag(target, combine, any_tag())
+    }
+
+    /// [`receive_packed_combine`](Self::receive_packed_combine), of a message with this tag.
+    ///
+    /// # Errors
+    /// As for `receive_packed_combine`.
+    fn receive_packed_combine_with_tag<T, U: UnpackWith<T> + ?Sized>(
+        &self,
+        target: &mut U,
+        combine: impl FnMut(&mut T, T),
+        tag: Tag,
+    ) -> Result<Status, Error> {
+        let message = listening::next_message(Envelope::of(self, tag)?)?;
+        receive_staged(message, Contents::of(target), |bytes| target.unpack_with(bytes, combine))
     }
 
     /// Receives a message of any length and tag, and appends its records to `records`, as
@@ -141,9 +191,8 @@ pub trait PackedSource: Source {
         records: &mut Vec<T>,
         tag: Tag,
     ) -> Result<Status, Error> {
-        check_receive(tag)?;
-        let unit = wire::unit(super::contents::only_scalar(T::LAYOUT));
-        let (mut stage, status) = Matched::probe(self, tag)?.staged(unit)?;
+        let message = listening::next_message(Envelope::of(self, tag)?)?;
+        let (mut stage, status) = message.staged(wire::unit(only_scalar(T::LAYOUT)))?;
         crate::unpack_extend(records, stage.bytes()).map(|_| status)
     }
 
@@ -170,7 +219,88 @@ pub trait PackedSource: Source {
         target: &'a mut U,
         tag: Tag,
     ) -> Result<PackedRequest<'a, S>, Error> {
-        PackedRequest::receive(self, scope, target, tag)
+        let (envelope, contents) = (Envelope::of(self, tag)?, Contents::of(target));
+        PackedRequest::receive(envelope, scope, contents, Box::new(|bytes| target.unpack(bytes)))
+    }
+
+    /// Starts a [`receive_packed_combine`](Self::receive_packed_combine), which combines when the
+    /// request completes.
+    ///
+    /// # Errors
+    /// As for [`immediate_receive_packed`](Self::immediate_receive_packed).
+    fn immediate_receive_packed_combine<'a, S: Scope<'a>, T, U: UnpackWith<T> + ?Sized>(
+        &self,
+        scope: S,
+        target: &'a mut U,
+        combine: impl FnMut(&mut T, T) + 'a,
+    ) -> Result<PackedRequest<'a, S>, Error> {
+        self.immediate_receive_packed_combine_with_tag(scope, target, combine, any_tag())
+    }
+
+    /// [`immediate_receive_packed_combine`](Self::immediate_receive_packed_combine), of a message
+    /// with this tag.
+    ///
+    /// # Errors
+    /// As for `immediate_receive_packed_combine`.
+    fn immediate_receive_packed_combine_with_tag<'a, S: Scope<'a>, T, U: UnpackWith<T> + ?Sized>(
+        &self,
+        scope: S,
+        target: &'a mut U,
+        mut combine: impl FnMut(&mut T, T) + 'a,
+        tag: Tag,
+    ) -> Result<PackedRequest<'a, S>, Error> {
+        let (envelope, contents) = (Envelope::of(self, tag)?, Contents::of(target));
+        let store = Box::new(move |bytes: &[u8]| target.unpack_with(bytes, &mut combine));
+        PackedRequest::receive(envelope, scope, contents, store)
+    }
+
+    /// Starts a [`receive_packed_extend`](Self::receive_packed_extend), which appends when the
+    /// request completes. It borrows this source too, so make that outside the scope.
+    ///
+    /// MPI cannot post a receive of unknown length, so the message is looked for whenever this
+    /// thread tests or waits in a `_packed` send or receive. Until the request completes, a packed
+    /// receive of another kind that could take the same message is refused.
+    ///
+    /// ```
+    /// use mpi::traits::Communicator;
+    /// use stridewise::mpi::{PackedDestination, PackedSource};
+    ///
+    /// let universe = mpi::initialize().unwrap();
+    /// let world = universe.world();
+    /// let (me, mut arrived) = (world.this_process(), Vec::<(u8, f64)>::new());
+    /// mpi::request::scope(|scope| {
+    ///     let receive = me.immediate_receive_packed_extend(scope, &mut arrived)?;
+    ///     me.send_packed(&[(1u8, 0.5), (2, 1.5)])?;
+    ///     receive.wait()
+    /// })?;
+    /// assert_eq!(arrived, [(1, 0.5), (2, 1.5)]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`immediate_receive_packed`](Self::immediate_receive_packed).
+    fn immediate_receive_packed_extend<'a, S: Scope<'a>, T: Datatype + Default>(
+        &'a self,
+        scope: S,
+        records: &'a mut Vec<T>,
+    ) -> Result<PackedRequest<'a, S>, Error> {
+        self.immediate_receive_packed_extend_with_tag(scope, records, any_tag())
+    }
+
+    /// [`immediate_receive_packed_extend`](Self::immediate_receive_packed_extend), of a message with
+    /// this tag.
+    ///
+    /// # Errors
+    /// As for `immediate_receive_packed_extend`.
+    fn immediate_receive_packed_extend_with_tag<'a, S: Scope<'a>, T: Datatype + Default>(
+        &'a self,
+        scope: S,
+        records: &'a mut Vec<T>,
+        tag: Tag,
+    ) -> Result<PackedRequest<'a, S>, Error> {
+        let listener = Listener::new(Envelope::of(self, tag)?, wire::unit(only_scalar(T::LAYOUT)));
+        let store = Box::new(|bytes: &[u8]| crate::unpack_extend(records, bytes).map(drop));
+        Ok(PackedRequest::listen(listener, scope, store))
     }
 }
 
@@ -202,76 +332,46 @@ pub fn send_receive_packed_with_tags<P: Pack + ?Sized, U: Unpack + ?Sized>(
     source: &impl Source,
     receive_tag: Tag,
 ) -> Result<Status, Error> {
-    check_receive(receive_tag)?;
+    let envelope = Envelope::of(source, receive_tag)?;
+    listening::check_unclaimed(envelope)?;
     mpi::request::scope(|scope| {
         let send = PackedRequest::send(destination, scope, data, send_tag)?;
-        let received = receive(source, target, receive_tag, Peer::Busy);
+        let received = receive(envelope, target, Peer::Busy);
         send.wait().and(received)
     })
 }
 
-/// `check_receive` has passed `tag`.
 fn receive<U: Unpack + ?Sized>(
-    source: &(impl Source + ?Sized),
+    envelope: Envelope,
     target: &mut U,
-    tag: Tag,
     peer: Peer,
 ) -> Result<Status, Error> {
-    let Contents { size: expected, scalar, is_checked } = Contents::of(target);
+    let contents = Contents::of(target);
     let data = MessageMut::of(target);
-    let place = if is_checked { None } else { route::in_place(&data, scalar, peer)? };
-    let message = Matched::probe(source, tag)?;
-    let actual = message.len;
-    if let Some((start, wire)) = place.filter(|_| actual == expected) {
+    let place =
+        if contents.is_checked { None } else { route::in_place(&data, contents.scalar, peer)? };
+    let message = listening::next_message(envelope)?;
+    if let Some((start, wire)) = place.filter(|_| message.len == contents.size) {
         // SAFETY: the wire is the bytes of `target`, which take any values, and is as long as
         // the message. Runs of a `Target` hold no byte twice.
         return unsafe { message.receive(start, &wire) };
     }
-    let (mut stage, status) = message.staged(wire::unit(scalar))?;
+    receive_staged(message, contents, |bytes| target.unpack(bytes))
+}
+
+/// Receives `message` into a buffer, and has `store` take it if it has the size of `contents`.
+fn receive_staged(
+    message: Matched,
+    contents: Contents,
+    store: impl FnOnce(&[u8]) -> Result<(), Error>,
+) -> Result<Status, Error> {
+    let actual = message.len;
+    let (mut stage, status) = message.staged(wire::unit(contents.scalar))?;
     if status.source_rank() == wire::no_process() {
         return Ok(status);
     }
-    if actual != expected {
-        return Err(wire::wrong_length(status, expected, actual));
+    if actual != contents.size {
+        return Err(wire::wrong_length(status, contents.size, actual));
     }
-    target.unpack(stage.bytes()).map(|()| status)
-}
-
-/// A message of `len` bytes that has arrived, and that no other thread can now receive.
-struct Matched {
-    handle: MPI_Message,
-    status: MPI_Status,
-    len: usize,
-}
-
-impl Matched {
-    /// `check_receive` has passed `tag`.
-    fn probe(source: &(impl Source + ?Sized), tag: Tag) -> Result<Self, Error> {
-        let (rank, comm) = (source.source_rank(), forgiving(source.as_communicator()));
-        // SAFETY: it is a constant.
-        let (mut handle, mut status) = (unsafe { ffi::RSMPI_MESSAGE_NULL }, wire::blank_status());
-        // SAFETY: the communicator is borrowed, `Source` vouches for the rank, and the tag is checked.
-        checked("MPI_Mprobe", || unsafe {
-            ffi::MPI_Mprobe(rank, tag, comm, &mut handle, &mut status)
-        })?;
-        Ok(Self { handle, status, len: wire::length(&status) })
-    }
-
-    /// # Safety
-    /// `wire` has at least `len` bytes, and any values may be written to them from `start`.
-    unsafe fn receive(self, start: *mut u8, wire: &Wire) -> Result<Status, Error> {
-        let Self { mut handle, mut status, .. } = self;
-        // SAFETY: the caller's, and the handle is received once.
-        checked("MPI_Mrecv", || unsafe {
-            ffi::MPI_Mrecv(start.cast(), wire.count, wire.datatype(), &mut handle, &mut status)
-        })?;
-        Ok(Status::from_raw(status))
-    }
-
-    fn staged(self, unit: Scalar) -> Result<(Stage, Status), Error> {
-        let (mut stage, wire) = route::landing(unit, self.len)?;
-        // SAFETY: the wire lies in the stage's room, and has at least `len` bytes.
-        let status = unsafe { self.receive(stage.start(), &wire) }?;
-        Ok((stage, status))
-    }
+    store(stage.bytes()).map(|()| status)
 }

@@ -6,15 +6,17 @@ use core::fmt;
 use mpi::ffi::{self, MPI_Comm, MPI_Request, MPI_Status};
 use mpi::point_to_point::Status;
 use mpi::request::{Scope, StaticScope};
-use mpi::traits::{AsRaw, Destination, Equivalence, Source};
+use mpi::traits::{AsRaw, Destination, Equivalence};
 use mpi::{Rank, Tag};
 
 use super::contents::Contents;
-use super::failure::{check_receive, check_send, check_thread, checked, foreign, forgiving};
+use super::failure::{check_send, check_thread, checked, foreign, forgiving};
 use super::library::Library;
+use super::listening::{self, Listener};
+use super::matched::Envelope;
 use super::stage::{Outgoing, Stage};
 use super::{route, wire};
-use crate::{Error, Pack, Unpack};
+use crate::{Error, Pack};
 
 /// A nonblocking send or receive, which borrows its data until it is waited for or dropped.
 ///
@@ -48,6 +50,8 @@ pub struct PackedRequest<'a, S: Scope<'a> = StaticScope> {
 }
 
 enum State {
+    /// A receive of any length has yet to meet its message.
+    Listening,
     /// MPI may be using the role's bytes.
     Pending(MPI_Request),
     /// A receive has stored or refused its message. This is what nobody has yet been told.
@@ -70,14 +74,26 @@ enum Role<'a> {
         store: Store<'a>,
         _hold: Option<Hold>,
     },
+    /// A receive of any length, which has a stage once it has met its message.
+    Extend {
+        listener: Option<Listener>,
+        stage: Option<Stage>,
+        store: Store<'a>,
+    },
 }
 
 impl Role<'_> {
     /// The result of an operation that MPI has completed. A receive stores its message.
     fn finish(&mut self, raw: MPI_Status, outcome: Result<(), Error>) -> Result<Status, Error> {
         let status = Status::from_raw(raw);
-        let Self::Receive { ref mut stage, expected, room, ref mut store, .. } = *self else {
-            return outcome.map(|()| status);
+        let (stage, expected, room, store) = match self {
+            Self::Send { .. } => return outcome.map(|()| status),
+            Self::Extend { listener, stage, store } => {
+                *listener = None;
+                let stage = stage.as_mut().expect("a request comes with its stage");
+                return outcome.and_then(|()| store(stage.bytes())).map(|()| status);
+            }
+            Self::Receive { stage, expected, room, store, .. } => (stage, *expected, *room, store),
         };
         if outcome.is_ok() && status.source_rank() == wire::no_process() {
             return Ok(status);
@@ -144,29 +160,37 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
         })
     }
 
-    pub(super) fn receive<U: Unpack + ?Sized>(
-        from: &(impl Source + ?Sized),
+    /// A receive of just the bytes of `contents`.
+    pub(super) fn receive(
+        envelope: Envelope,
         scope: S,
-        target: &'a mut U,
-        tag: Tag,
+        contents: Contents,
+        store: Store<'a>,
     ) -> Result<Self, Error> {
-        check_receive(tag)?;
-        let Contents { size: expected, scalar, .. } = Contents::of(target);
+        listening::check_unclaimed(envelope)?;
+        let (Envelope { comm, source: rank, tag }, Contents { size: expected, scalar, .. }) =
+            (envelope, contents);
         let unit = wire::unit(scalar);
         let (mut stage, wire) = route::fenced(unit, expected, expected)?;
         let start = stage.start().cast();
-        let (rank, comm) = (from.source_rank(), forgiving(from.as_communicator()));
         let role = Role::Receive {
             stage,
             expected,
             room: expected + route::SPARE * unit.size(),
-            store: Box::new(|bytes| target.unpack(bytes)),
+            store,
             _hold: Hold::of(comm, rank, tag)?,
         };
         // SAFETY: the wire lies in the stage's room, which the request keeps until it completes.
         Self::start("MPI_Irecv", role, scope, |request| unsafe {
             ffi::MPI_Irecv(start, wire.count, wire.datatype(), rank, tag, comm, request)
         })
+    }
+
+    /// A receive of any length, whose communicator is borrowed for `'a`.
+    pub(super) fn listen(listener: Listener, scope: S, store: Store<'a>) -> Self {
+        scope.register();
+        let role = Role::Extend { listener: Some(listener), stage: None, store };
+        Self { state: State::Listening, role, scope }
     }
 
     fn start(
@@ -184,22 +208,26 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
 
     /// Whether [`wait`](Self::wait) would return at once. Asking also lets MPI make progress.
     pub fn test(&mut self) -> bool {
-        let State::Pending(request) = &mut self.state else { return true };
-        let result = match check_thread("MPI_Test") {
-            Ok(()) => {
-                let (mut done, mut status) = (0, wire::blank_status());
-                // SAFETY: the request is pending.
-                let test = || unsafe { ffi::MPI_Test(request, &mut done, &mut status) };
-                let outcome = checked("MPI_Test", test);
-                if done == 0 && outcome.is_ok() {
-                    return false;
-                }
-                self.role.finish(status, outcome)
+        if let State::Complete(_) = self.state {
+            return true;
+        }
+        // A request stays on its thread, so this fails only once MPI is finalized.
+        if let Err(finalized) = check_thread("MPI_Test") {
+            self.state = State::Complete(Some(Err(finalized)));
+            return true;
+        }
+        listening::probe();
+        self.take_arrival();
+        if let State::Pending(request) = &mut self.state {
+            let (mut done, mut status) = (0, wire::blank_status());
+            // SAFETY: the request is pending.
+            let outcome =
+                checked("MPI_Test", || unsafe { ffi::MPI_Test(request, &mut done, &mut status) });
+            if done != 0 || outcome.is_err() {
+                self.finish(status, outcome);
             }
-            Err(finalized) => Err(finalized),
-        };
-        self.state = State::Complete(Some(result));
-        true
+        }
+        matches!(self.state, State::Complete(_))
     }
 
     /// Waits until the operation is complete, and a receive has stored its message.
@@ -208,44 +236,70 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
     /// As for [`receive_packed`](super::PackedSource::receive_packed). Where MPI does not say by
     /// how much a message was too long, the error is its own [`Error::Foreign`] for truncation.
     pub fn wait(mut self) -> Result<Status, Error> {
-        let result = match &mut self.state {
-            State::Complete(result) => result.take().expect("only this takes it"),
-            State::Pending(request) => {
-                // A request stays on its thread, so this fails only once MPI is finalized.
-                check_thread("MPI_Wait")?;
-                let (status, outcome) = complete(request);
-                self.role.finish(status, outcome)
+        if !matches!(self.state, State::Complete(_)) {
+            check_thread("MPI_Wait")?;
+        }
+        self.complete().expect("only this takes the result")
+    }
+
+    /// Moves on from listening, if the message has been met.
+    fn take_arrival(&mut self) {
+        let Role::Extend { listener, stage, .. } = &mut self.role else { return };
+        match listener.as_ref().and_then(Listener::take_arrival) {
+            Some(Ok((request, room))) => {
+                (self.state, *stage) = (State::Pending(request), Some(room))
             }
-        };
+            Some(Err(error)) => (self.state, *listener) = (State::Complete(Some(Err(error))), None),
+            None => {}
+        }
+    }
+
+    /// Stores what MPI has completed. The state changes first, since storing may panic.
+    fn finish(&mut self, status: MPI_Status, outcome: Result<(), Error>) {
         self.state = State::Complete(None);
-        result
+        let mut cancelled = 0;
+        if let (Role::Receive { .. }, Ok(())) = (&self.role, outcome) {
+            // SAFETY: both pointers are to live values.
+            unsafe { ffi::MPI_Test_cancelled(&status, &mut cancelled) };
+        }
+        if cancelled == 0 {
+            self.state = State::Complete(Some(self.role.finish(status, outcome)));
+        }
+    }
+
+    /// Waits while MPI is running, and takes the result that nobody has been told of.
+    fn complete(&mut self) -> Option<Result<Status, Error>> {
+        loop {
+            self.take_arrival();
+            match &mut self.state {
+                State::Complete(result) => return result.take(),
+                State::Pending(request) if !listening::is_needed() => {
+                    let mut status = wire::blank_status();
+                    // SAFETY: the request is pending.
+                    let outcome =
+                        checked("MPI_Wait", || unsafe { ffi::MPI_Wait(request, &mut status) });
+                    self.finish(status, outcome);
+                }
+                _ => _ = self.test(),
+            }
+        }
     }
 
     /// Ends a request that nobody waits for, and gives the error that nobody has been told of.
     fn abandon(&mut self) -> Option<Error> {
-        let request = match &mut self.state {
-            State::Complete(result) => return result.take()?.err(),
+        self.take_arrival();
+        match (&mut self.state, &self.role) {
+            (State::Listening, _) => return None,
             // Once finalized, MPI touches no buffer again.
-            State::Pending(_) if mpi::is_finalized() => return None,
-            State::Pending(request) => request,
-        };
-        if let Role::Receive { .. } = self.role {
-            // SAFETY: the request is pending. If this fails, the wait ends with its message.
-            let _ = checked("MPI_Cancel", || unsafe { ffi::MPI_Cancel(request) });
+            (State::Pending(_), _) if mpi::is_finalized() => return None,
+            (State::Pending(request), Role::Receive { .. }) => {
+                // SAFETY: the request is pending. If this fails, the wait ends with its message.
+                let _ = checked("MPI_Cancel", || unsafe { ffi::MPI_Cancel(request) });
+            }
+            _ => {}
         }
-        let ((status, outcome), mut cancelled) = (complete(request), 0);
-        // SAFETY: both pointers are to live values.
-        unsafe { ffi::MPI_Test_cancelled(&status, &mut cancelled) };
-        if cancelled == 0 { self.role.finish(status, outcome).err() } else { None }
+        self.complete()?.err()
     }
-}
-
-/// Waits for `request`, which is pending while MPI is running.
-fn complete(request: &mut MPI_Request) -> (MPI_Status, Result<(), Error>) {
-    let mut status = wire::blank_status();
-    // SAFETY: the request is pending.
-    let outcome = checked("MPI_Wait", || unsafe { ffi::MPI_Wait(request, &mut status) });
-    (status, outcome)
 }
 
 impl<'a, S: Scope<'a>> Drop for PackedRequest<'a, S> {
@@ -262,8 +316,8 @@ impl<'a, S: Scope<'a>> Drop for PackedRequest<'a, S> {
 impl<'a, S: Scope<'a>> fmt::Debug for PackedRequest<'a, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PackedRequest")
-            .field("is_receive", &matches!(self.role, Role::Receive { .. }))
-            .field("is_pending", &matches!(self.state, State::Pending(_)))
+            .field("is_receive", &!matches!(self.role, Role::Send { .. }))
+            .field("is_pending", &!matches!(self.state, State::Complete(_)))
             .finish()
     }
 }

@@ -6,11 +6,11 @@
 //! no collective call is given more than [`MOST_BYTES`] over all its ranks, and a larger whole goes
 //! as messages between pairs of ranks, where there is nothing to add.
 
-use mpi::traits::{AsRaw, Communicator};
 use mpi::{Count, Rank, ffi};
 
 use super::agreement::{Agreed, Pattern};
-use super::failure::{checked, forgiving};
+use super::failure::checked;
+use super::private::Private;
 use super::stage::{self, Outgoing};
 use super::wire::{self, Wire};
 use crate::{Error, Pack, Unpack};
@@ -42,7 +42,6 @@ impl Agreed {
     /// Moves shares from `data` to `target`, which this call describes.
     pub(super) fn exchange(
         &self,
-        communicator: &(impl Communicator + ?Sized),
         data: &(impl Pack + ?Sized),
         target: &mut (impl Unpack + ?Sized),
     ) -> Result<(), Error> {
@@ -55,11 +54,8 @@ impl Agreed {
                     // SAFETY: these are the bytes of `data` and `target`.
                     return unsafe { self.at_once(bytes.start, to) };
                 }
-                // On a communicator of their own, our messages cannot meet the user's.
-                let private = communicator.duplicate();
-                forgiving(&private);
                 // SAFETY: as above.
-                unsafe { self.pairwise(private.as_raw(), bytes.start, to) }
+                unsafe { self.pairwise(Private::kept_with(self.comm)?, bytes.start, to) }
             },
         )
     }

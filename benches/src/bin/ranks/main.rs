@@ -6,6 +6,7 @@
 
 mod by_hand;
 mod halo;
+mod transpose;
 mod trips;
 
 use std::process::ExitCode;
@@ -35,6 +36,8 @@ enum Table {
     Trips,
     /// Halo exchanges
     Halo,
+    /// Transposes by an uneven all-to-all
+    Transpose,
 }
 
 struct Bench {
@@ -115,6 +118,7 @@ fn main() -> ExitCode {
     match table {
         Table::Trips => bench.trips(),
         Table::Halo => bench.halos(),
+        Table::Transpose => bench.transposes(),
     }
     ExitCode::SUCCESS
 }

@@ -56,10 +56,8 @@ fn block_shape(len: usize, axes: &[Axis]) -> Lens {
     loop {
         let next_to_grow = |places: &Lens| {
             let open = places.iter().position(|&place| lens[place] < axes[place].len)?;
-            Some((
-                places[..=open].iter().map(|&place| lens[place]).product::<usize>(),
-                places[open],
-            ))
+            let run: usize = places[..=open].iter().map(|&place| lens[place]).product();
+            Some((run, places[open]))
         };
         let Some((_, place)) = next_to_grow(&by_destination).min(next_to_grow(&by_source)) else {
             return lens;

@@ -10,9 +10,9 @@ use crate::arch::{self, Isa, LANE, Register, SMALL_CODE, Vector};
 use crate::describe::Run;
 use crate::plan::Leaf;
 
-/// Below this many leaves in all, no kernel repays the work of making its tables.
-const LEAST_SHUFFLED: usize = 48;
-
+/// Below this many leaves in all, no vector kernel repays its start, or a shuffle its tables.
+const LEAST_VECTORED: usize = 48;
+const LEAST_SHUFFLED: usize = 200;
 /// This many scattered runs take more lines than the near caches have.
 const UNCACHED: usize = 1 << 15;
 
@@ -40,8 +40,8 @@ impl Job {
     }
 
     #[inline(always)]
-    fn has_vectors_for(self, kernel: &Kernel<'_>) -> bool {
-        self.isa.is_vector() && kernel.len <= LANE && self.bytes >= LEAST_SHUFFLED * kernel.len
+    fn has_vectors_for(self, len: usize, least: usize) -> bool {
+        self.isa.is_vector() && len <= LANE && self.bytes >= least * len
     }
 
     /// `A`, which needs no vectors, with the widest moves that this CPU has.
@@ -65,9 +65,9 @@ pub(super) fn choose(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
 
 fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
     let (leaf, packs) = (kernel.leaf, kernel.direction == Direction::Pack);
-    if let Some(segments) = leaf.segments().filter(|_| packs && job.has_vectors_for(kernel)) {
+    if let Some(segments) = leaf.segments().filter(|_| packs) {
         let item = segments.iter().map(|run| Run { offset: run.offset, len: run.len });
-        if shuffles(kernel, item, &axis(axes, 0)) {
+        if shuffles(job, kernel, item, &axis(axes, 0)) {
             return;
         }
     }
@@ -110,7 +110,7 @@ fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
     if SMALL_CODE {
         kernel.set("plain loop", Strided::<Any, 1>::run);
     } else if len <= 64 {
-        if !(job.has_vectors_for(kernel) && with_vectors(kernel, axes)) {
+        if !(job.has_vectors_for(len, LEAST_VECTORED) && with_vectors(job, kernel, axes)) {
             with_fixed_moves(job, kernel, axes);
         }
     } else if len >= STREAMED_RUN && job.streams() {
@@ -165,7 +165,7 @@ fn with_fixed_moves(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
 
 /// Sets a kernel that needs vectors, and says whether one suits.
 #[inline(always)]
-fn with_vectors(kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
+fn with_vectors(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     let (len, Plane { cols, rows }) = (kernel.len, Plane::of(axes));
     if cols.strides.dst != len as isize {
         let suits = cols.strides.src == len as isize && cols.len >= 16;
@@ -180,20 +180,27 @@ fn with_vectors(kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     // A row that fits a lane becomes the item.
     if cols.len * len <= LANE && rows.strides.dst == (cols.len * len) as isize {
         let run = |col: usize| Run { offset: cols.strides.src.wrapping_mul(col as isize), len };
-        let suits = shuffles(kernel, (0..cols.len).map(run), &rows);
+        let suits = shuffles(job, kernel, (0..cols.len).map(run), &rows);
         if suits {
             kernel.channels = cols;
         }
         return suits;
     }
-    shuffles(kernel, core::iter::once(Run { offset: 0, len }), &cols)
+    len < LANE && shuffles(job, kernel, core::iter::once(Run { offset: 0, len }), &cols)
 }
 
 #[inline(always)]
-fn shuffles(kernel: &mut Kernel<'_>, item: impl Iterator<Item = Run> + Clone, cols: &Axis) -> bool {
+fn shuffles(
+    job: Job,
+    kernel: &mut Kernel<'_>,
+    item: impl Iterator<Item = Run> + Clone,
+    cols: &Axis,
+) -> bool {
     let stride = cols.strides.src;
-    let suits = stride.unsigned_abs() <= LOADS * LANE && kernel.pattern.fit(item, cols);
-    suits && kernel.try_set("shuffle", Some(shuffle::entry(&kernel.pattern, stride)))
+    job.has_vectors_for(kernel.len, LEAST_SHUFFLED)
+        && stride.unsigned_abs() <= LOADS * LANE
+        && kernel.pattern.fit(item, cols)
+        && kernel.try_set("shuffle", Some(shuffle::entry(&kernel.pattern, stride)))
 }
 
 /// The shorter of the first two axes, of which there are two, becomes the channels.

@@ -1,7 +1,7 @@
 //! The kernels that move bytes, and the choice among them.
 //!
-//! Every copy is a nest of axes over a leaf, with a destination and a source. `schedule` orders the
-//! axes, `choose` picks a kernel for the innermost from the leaf and the strides, and `tiling` or
+//! Every copy is a nest of axes over a leaf, with a destination and a source. `schedule` orders
+//! the axes, `choose` picks a kernel for the innermost from the leaf and the strides, and `tiling` or
 //! `blocked` takes it over the rest in an order that suits the caches.
 //!
 //! Nothing here writes a byte outside the destination's runs. Only the `asm!` loads of

@@ -108,7 +108,8 @@ impl Rig {
             }
             let at = Pointers { dst: dst.as_mut_ptr(), src: src.as_ptr() };
             let at = at.offset(Step { dst: dst_origin, src: src_origin });
-            let size = if self.exceeds_cache { 1 << 30 } else { bytes.len() };
+            // The size of a larger copy, of which this is a part.
+            let size = bytes.len() << if self.exceeds_cache { 12 } else { 3 };
             let job = Job { isa, bytes: size, exceeds_cache: self.exceeds_cache };
             // SAFETY: the model's indexing found each byte inside its buffer, and the callers'
             // destinations hold no byte twice.
@@ -270,7 +271,7 @@ fn copies_past_the_cache_match_the_model() {
         (16, &[each(68, -16 * 72), each(65, -16)]),
         (12, &[each(90, -12 * 35), each(35, 12)]),
     ];
-    let short_rows = [8, 12, 16].map(|len| (len, [each(13 + len, 48), each(3, 4000)]));
+    let short_rows = [8, 12, 16].map(|len| (len, [each(13 + len, 80), each(3, 4000)]));
     for (len, loops) in
         cases.into_iter().chain(short_rows.iter().map(|(len, loops)| (*len, &loops[..])))
     {

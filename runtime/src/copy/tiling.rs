@@ -44,8 +44,8 @@ impl Tiling {
 
     fn for_transposes(cols: Axis, size: usize) -> Self {
         let pitch = cols.strides.pitch();
-        // Wide tiles let the hardware fetch ahead, but lines a multiple of a page apart share one set
-        // of the cache, and half a page apart two, so that few of them can stay.
+        // Wide tiles let the hardware fetch ahead, but lines a multiple of a page apart share one
+        // set of the cache, and half a page apart two, so that few of them can stay.
         let sets = (PAGE >> pitch.trailing_zeros().min(PAGE.ilog2())).min(PAGE / CACHE_LINE);
         let width = match pitch {
             ..=CACHE_LINE => NEAR / pitch,
@@ -73,11 +73,9 @@ impl Tiling {
         let is_followed = rows.len == 1 || row >= PAGE || rows.strides.pitch() <= row + CACHE_LINE;
         // Narrow stores into gaps keep the core as busy as the memory.
         let waits = cols.strides.dst == size as isize || size >= 4;
-        if is_followed && waits && size < STREAMED_RUN && rows.len * cols.len >= 16 * PARTS * items
-        {
-            return Self::MultiStrided(height, width);
-        }
-        Self::Whole
+        let is_long = rows.len * cols.len >= 16 * PARTS * items;
+        let pays = is_followed && waits && is_long && size < STREAMED_RUN;
+        if pays { Self::MultiStrided(height, width) } else { Self::Whole }
     }
 
     /// # Safety
@@ -89,9 +87,7 @@ impl Tiling {
         match self {
             Self::Whole => run(at, plane),
             Self::Tiled(height, width) => tiled(plane, at, (height, width), run),
-            Self::MultiStrided(height, width) => {
-                multi_strided(plane, at, (height, width), run);
-            }
+            Self::MultiStrided(height, width) => multi_strided(plane, at, (height, width), run),
         }
     }
 }

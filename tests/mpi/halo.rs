@@ -116,6 +116,66 @@ fn layers_that_are_moved_in_slabs_arrive_whole() {
 }
 
 #[test]
+fn large_fields_are_streamed_whatever_steps_the_neighbours_take() {
+    on_ranks(&[3], |world| {
+        const SHAPE: [usize; 3] = [130, 130, 3];
+        let (me, grid) = (world.rank(), cartesian(world, &[1, 1, 3], &[true; 3]));
+        let mut cells = [(); 3].map(|()| vec![0; SHAPE.iter().product()]);
+        let mut fields = cells.each_mut().map(|cells| SectionMut::new(cells, SHAPE).unwrap());
+        let mut halo = Halo::across(&grid, &mut fields, [0, 0, 1], Stencil::Star).unwrap();
+        for step in 0..4 {
+            let marks = |field: usize, owners: [i32; 3]| {
+                let row = move |row| {
+                    owners.map(|rank| 1000 * row + 100 * step + 10 * (rank % 3) + field as i32)
+                };
+                Vec::from_iter((0..130 * 130).flat_map(row))
+            };
+            for (field, u) in fields.iter_mut().enumerate() {
+                u.copy_from_slice(&marks(field, [me; 3])).unwrap();
+            }
+            let outcome = match (me, step) {
+                (0, 1) => halo.exchange_overlapped(&mut fields, |_, _| ()),
+                (0, 2) => halo.accumulate(&mut fields),
+                _ => halo.exchange(&mut fields),
+            };
+            assert_eq!(outcome.is_err(), step == 2);
+            let owners = if step == 2 { [me; 3] } else { [me + 2, me, me + 1] };
+            assert!((0..3).all(|field| fields[field].to_vec() == marks(field, owners)));
+        }
+    });
+}
+
+#[test]
+fn large_blocks_stream_to_neighbours_on_every_side() {
+    on_ranks(&[8], |world| {
+        let lengths = [vec![30, 24], vec![26, 30], vec![3, 28]];
+        let grid = Grid { lengths, widths: [3; 3], periodic: [true; 3], stencil: Stencil::Box };
+        let (me, communicator) = (world.rank() as usize, cartesian(world, &[2; 3], &[true; 3]));
+        let (shape, [mut cells, expected]) = grid.positions(me);
+        let mut u = SectionMut::new(&mut cells, shape).unwrap();
+        Halo::across(&communicator, &mut u, [3; 3], Stencil::Box)
+            .unwrap()
+            .exchange(&mut u)
+            .unwrap();
+        assert!(cells == expected);
+    });
+}
+
+#[test]
+fn a_halo_takes_more_steps_than_its_stamps_count() {
+    on_ranks(&[2], |world| {
+        let mut line = [0; 3];
+        let mut u = SectionMut::from(&mut line);
+        let mut halo = Halo::across(&ring(world), &mut u, [1], Stencil::Star).unwrap();
+        for step in 0..600 {
+            u[1] = 2 * step + world.rank();
+            halo.exchange(&mut u).unwrap();
+            assert_eq!(u[0], 2 * step + 1 - world.rank());
+        }
+    });
+}
+
+#[test]
 fn one_ranks_mistake_in_the_plan_is_every_ranks_error() {
     on_ranks(&[4], |world| {
         let (grid, is_odd) = (cartesian(world, &[2, 2], &[true, false]), world.rank() == 3);

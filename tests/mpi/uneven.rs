@@ -86,7 +86,7 @@ fn shares_of_any_size_arrive_in_rank_order_and_gaps_stay() {
 
 #[test]
 fn shares_arrive_over_tcp_too() {
-    on_ranks_over_tcp(&[3], every_form);
+    on_ranks_over_tcp(&[4], every_form);
 }
 
 #[test]

@@ -147,6 +147,20 @@ impl<const RANK: usize> Grid<RANK> {
         }
     }
 
+    /// The shape of block `number`, and each cell's position: before an exchange, and after it.
+    pub fn positions(&self, number: usize) -> ([usize; RANK], [Vec<[isize; RANK]>; 2]) {
+        let block = self.blocks().nth(number).unwrap();
+        let positions = |is_after| {
+            let position = |index| match self.role(block, index) {
+                Role::Original(position) => position,
+                Role::Ghost(position) if is_after => position,
+                _ => [isize::MIN; RANK],
+            };
+            indices(self.shape(block)).map(position).collect()
+        };
+        (self.shape(block), [false, true].map(positions))
+    }
+
     /// Takes each kind of step twice on block `number`, with the halo that `plan` makes.
     pub fn check(
         &self,

@@ -14,5 +14,6 @@ pub use plan::Halo;
 pub use store::{Fill, Sum};
 #[cfg(feature = "mpi")]
 pub(crate) use {
-    block::Block, block::Cells, fields::Summary, plan::EachField, plan::Neighbours, plan::Step,
+    block::Block, block::Cells, fields::Field, fields::Summary, plan::EachField, plan::Neighbours,
+    plan::Step,
 };

@@ -72,6 +72,8 @@ pub(crate) trait Neighbours<const RANK: usize>:
 {
     fn send(&mut self, step: Step, fields: EachField<'_, RANK>) -> Result<(), Error>;
     fn receive(&mut self, fields: EachField<'_, RANK>) -> Result<(), Error>;
+    /// Both halves of an exchange, which may take turns.
+    fn exchange(&mut self, fields: EachField<'_, RANK>) -> Result<(), Error>;
 }
 
 impl<const RANK: usize> Halo<RANK> {
@@ -111,8 +113,9 @@ impl<const RANK: usize> Halo<RANK> {
     /// # Errors
     /// [Those of any step](Self#errors).
     pub fn exchange(&mut self, fields: &mut impl Fields<RANK>) -> Result<(), Error> {
-        self.start_exchange(fields)?;
-        self.receive(fields)
+        self.fill_own(fields)?;
+        let Some(neighbours) = &mut self.neighbours else { return Ok(()) };
+        neighbours.exchange(&mut |visit| fields.each(visit))
     }
 
     /// Fills the ghosts, and has `compute` work on every owned cell once, as much as it can while
@@ -148,7 +151,8 @@ impl<const RANK: usize> Halo<RANK> {
                 compute(fields.window(&block.window(&cells)), cells);
             }
         };
-        self.start_exchange(fields)?;
+        self.fill_own(fields)?;
+        self.send(Step::Exchange, fields)?;
         compute(fields, block.inner());
         self.receive(fields)?;
         block.shell().for_each(|cells| compute(fields, cells));
@@ -169,10 +173,10 @@ impl<const RANK: usize> Halo<RANK> {
     }
 
     /// The block's own ghosts come first, since the layers that it sends take them in.
-    fn start_exchange(&mut self, fields: &mut impl Fields<RANK>) -> Result<(), Error> {
+    fn fill_own(&mut self, fields: &mut impl Fields<RANK>) -> Result<(), Error> {
         self.admit(fields)?;
         fields.each(&mut |field| field.wrap(&self.block));
-        self.send(Step::Exchange, fields)
+        Ok(())
     }
 
     /// Checks `fields` against the plan. The neighbours hear of a refusal, and so do not wait.

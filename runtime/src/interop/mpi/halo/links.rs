@@ -4,20 +4,25 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::Range;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use mpi::Rank;
 
 use super::grid::Border;
-use super::link::Link;
+use super::link::{Link, Stream};
 use super::pieces::{Piece, count, pieces};
 use super::posted::Posted;
 use crate::Error;
-use crate::halo::{Block, EachField, Neighbours, Step};
+use crate::halo::{Block, EachField, Field, Neighbours, Step};
 use crate::mpi::failure::check_thread;
 use crate::mpi::private::Private;
 
 const CALL: &str = "Halo";
+const EXCHANGE: u8 = Step::Exchange as u8;
+/// From this many bytes in a step, the cells that were packed first have left the nearer caches
+/// before the ghosts beside them are filled.
+const LARGE: usize = 1 << 18;
 
 pub(super) struct Links<const RANK: usize> {
     block: Block<RANK>,
@@ -25,6 +30,7 @@ pub(super) struct Links<const RANK: usize> {
     neighbours: Vec<(Rank, Box<dyn Link>)>,
     owned: Vec<Piece<RANK>>,
     ghosts: Vec<Piece<RANK>>,
+    is_large: bool,
     state: State,
     /// It is dropped after the links that use it.
     _private: Private,
@@ -69,6 +75,9 @@ impl<const RANK: usize> Links<RANK> {
             neighbours: borders.iter().map(open).collect::<Result<_, _>>()?,
             owned: pieces(block, borders.values().map(|border| &border.owned[..])),
             ghosts: pieces(block, borders.values().map(|border| &border.ghosts[..])),
+            is_large: size
+                * borders.values().flat_map(|border| &border.owned).map(count).sum::<usize>()
+                >= LARGE,
             state: State::Idle,
             _private: private,
         })
@@ -98,6 +107,54 @@ impl<const RANK: usize> Links<RANK> {
         self.state = State::Idle;
         Ok(dissent)
     }
+
+    /// Sends the messages that have been packed.
+    fn dispatch(&mut self, step: Step) -> Result<(), Error> {
+        for (_, link) in &mut self.neighbours {
+            link.send(step as u8).inspect_err(|&error| self.state = State::Broken(error))?;
+        }
+        self.state = State::Sent(step);
+        Ok(())
+    }
+
+    /// Whether every link is a stream, on which the other rank has begun an exchange too.
+    fn open_streams(&mut self) -> Result<bool, Error> {
+        self.settle()?;
+        if !self.neighbours.iter_mut().all(|(_, link)| link.as_stream().is_some()) {
+            return Ok(false);
+        }
+        self.neighbours.iter_mut().for_each(|(_, link)| stream(link).offer(EXCHANGE, 0));
+        self.neighbours
+            .iter_mut()
+            .try_fold(true, |all, (_, link)| Ok(all && stream(link).expect(0)? == EXCHANGE))
+    }
+
+    /// Exchanges one field. Each piece of ghosts is filled as soon as it has come, while the cells
+    /// beside it are in the cache from being packed.
+    ///
+    /// It waits only once the field is all packed, so no ranks wait for each other in a circle.
+    fn stream(&mut self, field: &mut dyn Field<RANK>, within: &Range<usize>) -> Result<(), Error> {
+        let (mut filled, mut outcome) = (0, Ok(()));
+        for (packed, piece) in self.owned.iter().enumerate() {
+            let (link, bytes) = (&mut self.neighbours[piece.neighbour].1, piece.bytes(within));
+            field.pack(&self.block, &piece.cells, link.outgoing(bytes.clone()));
+            stream(link).offer(EXCHANGE, bytes.end);
+
+            let is_last = packed + 1 == self.owned.len();
+            for piece in &self.ghosts[filled..=packed] {
+                let (link, bytes) = (&mut self.neighbours[piece.neighbour].1, piece.bytes(within));
+                if is_last {
+                    stream(link).expect(bytes.end)?;
+                } else if stream(link).peek(bytes.end).is_none() {
+                    break;
+                }
+                outcome =
+                    outcome.and(field.unpack(&self.block, &piece.cells, link.incoming(bytes)));
+                filled += 1;
+            }
+        }
+        outcome
+    }
 }
 
 impl<const RANK: usize> Neighbours<RANK> for Links<RANK> {
@@ -108,20 +165,14 @@ impl<const RANK: usize> Neighbours<RANK> for Links<RANK> {
             Step::Accumulate => &self.ghosts,
             Step::Refuse => &[],
         };
-        let mut before = 0;
-        fields(&mut |field| {
-            let size = field.describe().1.size();
+        each_field(fields, |field, within| {
             for piece in pieces {
-                let message = self.neighbours[piece.neighbour].1.outgoing();
-                field.pack(&self.block, &piece.cells, &mut message[piece.bytes(before, size)]);
+                let link = &mut self.neighbours[piece.neighbour].1;
+                field.pack(&self.block, &piece.cells, link.outgoing(piece.bytes(within)));
             }
-            before += size;
-        });
-        for (_, link) in &mut self.neighbours {
-            link.send(step as u8).inspect_err(|&error| self.state = State::Broken(error))?;
-        }
-        self.state = State::Sent(step);
-        Ok(())
+            Ok(())
+        })?;
+        self.dispatch(step)
     }
 
     fn receive(&mut self, fields: EachField<'_, RANK>) -> Result<(), Error> {
@@ -132,20 +183,43 @@ impl<const RANK: usize> Neighbours<RANK> for Links<RANK> {
             (Step::Exchange, None) => &self.ghosts,
             (Step::Accumulate, None) => &self.owned,
         };
-        let (mut before, mut outcome) = (0, Ok(()));
-        fields(&mut |field| {
-            let size = field.describe().1.size();
-            for piece in pieces {
-                let bytes =
-                    &self.neighbours[piece.neighbour].1.incoming()[piece.bytes(before, size)];
-                if let Err(error) = field.unpack(&self.block, &piece.cells, bytes) {
-                    outcome = Err(error);
-                }
-            }
-            before += size;
-        });
-        outcome
+        each_field(fields, |field, within| {
+            pieces.iter().try_for_each(|piece| {
+                let link = &mut self.neighbours[piece.neighbour].1;
+                field.unpack(&self.block, &piece.cells, link.incoming(piece.bytes(within)))
+            })
+        })
     }
+
+    fn exchange(&mut self, fields: EachField<'_, RANK>) -> Result<(), Error> {
+        if !(self.is_large && self.open_streams()?) {
+            self.send(Step::Exchange, fields)?;
+            return self.receive(fields);
+        }
+        let outcome = each_field(fields, |field, within| self.stream(field, within));
+        self.dispatch(Step::Exchange)?;
+        self.settle().and(outcome)
+    }
+}
+
+/// Calls `visit` with each field, and its bytes among those of one cell of them all. Gives the first
+/// error.
+fn each_field<const RANK: usize>(
+    fields: EachField<'_, RANK>,
+    mut visit: impl FnMut(&mut dyn Field<RANK>, &Range<usize>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (mut within, mut first) = (0..0, None);
+    fields(&mut |field| {
+        within = within.end..within.end + field.describe().1.size();
+        if let Err(error) = visit(field, &within) {
+            first.get_or_insert(error);
+        }
+    });
+    first.map_or(Ok(()), Err)
+}
+
+fn stream(link: &mut Box<dyn Link>) -> &mut dyn Stream {
+    link.as_stream().expect("`open_streams` found that every link is one")
 }
 
 impl<const RANK: usize> Drop for Links<RANK> {

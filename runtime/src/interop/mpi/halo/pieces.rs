@@ -19,10 +19,10 @@ pub(super) struct Piece<const RANK: usize> {
 }
 
 impl<const RANK: usize> Piece<RANK> {
-    /// Its bytes of a field that packs to `size` a cell, after fields that together pack to `before`.
-    pub(super) fn bytes(&self, before: usize, size: usize) -> Range<usize> {
-        let start = before * self.total;
-        start + size * self.numbers.start..start + size * self.numbers.end
+    /// Its bytes in the message. Its field has the bytes `within` those of one cell of all the fields.
+    pub(super) fn bytes(&self, within: &Range<usize>) -> Range<usize> {
+        let at = |number| within.start * self.total + within.len() * number;
+        at(self.numbers.start)..at(self.numbers.end)
     }
 }
 
@@ -30,7 +30,7 @@ pub(super) fn count<const RANK: usize>(cells: &Cells<RANK>) -> usize {
     cells.iter().map(Range::len).product()
 }
 
-/// The pieces of `messages`, each of which is a list of boxes.
+/// The pieces of `messages`, each of which is a list of boxes. A message has its pieces in this order.
 ///
 /// The two layers across the fastest axis share their cache lines and pages. So those are cut into
 /// slabs along the slowest axis, and the pieces are taken in the order of that axis.
@@ -38,22 +38,27 @@ pub(super) fn pieces<'a, const RANK: usize>(
     block: &Block<RANK>,
     messages: impl Iterator<Item = &'a [Cells<RANK>]>,
 ) -> Vec<Piece<RANK>> {
-    let mut pieces = Vec::new();
+    let (mut pieces, mut totals) = (Vec::new(), Vec::new());
     for (neighbour, boxes) in messages.enumerate() {
-        let (total, mut next) = (boxes.iter().map(count).sum(), 0);
-        for cells in
-            boxes.iter().filter(|cells| count(cells) > 0).flat_map(|cells| slabs(block, cells))
-        {
-            let numbers = next..next + count(&cells);
-            next = numbers.end;
-            pieces.push(Piece { neighbour, cells, numbers, total });
+        totals.push(boxes.iter().map(count).sum());
+        for cells in boxes.iter().filter(|cells| count(cells) > 0) {
+            // This depends only on the shape of the box, so both ranks find the same order.
+            let place =
+                |slab: &Cells<RANK>| slab[block.order[0]].start - cells[block.order[0]].start;
+            pieces.extend(slabs(block, cells).map(|slab| (place(&slab), neighbour, slab)));
         }
     }
-    pieces.sort_by_key(|piece| piece.cells[block.order[0]].start);
-    pieces
+    pieces.sort_by_key(|&(place, ..)| place);
+    let mut next = alloc::vec![0; totals.len()];
+    let number = |(_, neighbour, cells): (usize, usize, Cells<RANK>)| {
+        let numbers = next[neighbour]..next[neighbour] + count(&cells);
+        next[neighbour] = numbers.end;
+        Piece { neighbour, cells, numbers, total: totals[neighbour] }
+    };
+    pieces.into_iter().map(number).collect()
 }
 
-/// `cells`, which are not empty, as boxes that pack to the same bytes one after another.
+/// `cells`, which are not empty, as one box, or as slabs if they are a layer across the fastest axis.
 fn slabs<const RANK: usize>(
     block: &Block<RANK>,
     cells: &Cells<RANK>,

@@ -3,6 +3,7 @@
 //! Its requests are not persistent, since Open MPI starts those more slowly than new ones.
 
 use core::fmt;
+use core::ops::Range;
 
 use mpi::Rank;
 use mpi::ffi::{self, MPI_Comm, MPI_Request};
@@ -39,8 +40,8 @@ impl Posted {
 }
 
 impl Link for Posted {
-    fn outgoing(&mut self) -> &mut [u8] {
-        self.bytes(1)
+    fn outgoing(&mut self, bytes: Range<usize>) -> &mut [u8] {
+        &mut self.bytes(1)[bytes]
     }
 
     fn send(&mut self, note: u8) -> Result<(), Error> {
@@ -68,8 +69,8 @@ impl Link for Posted {
         Ok(self.bytes(0)[len])
     }
 
-    fn incoming(&mut self) -> &[u8] {
-        self.bytes(0)
+    fn incoming(&mut self, bytes: Range<usize>) -> &[u8] {
+        &self.bytes(0)[bytes]
     }
 }
 

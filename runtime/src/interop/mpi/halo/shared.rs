@@ -8,6 +8,7 @@
 //! an error would hang, and making one aborts where there is too little shared memory.
 
 use core::fmt;
+use core::ops::Range;
 use core::sync::atomic::{AtomicU64, Ordering};
 use std::fs::{File, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
@@ -19,7 +20,7 @@ use mpi::Rank;
 use mpi::ffi::{self, MPI_Comm};
 use mpi::traits::{AsRaw, Equivalence};
 
-use super::link::Link;
+use super::link::{Link, Stream};
 use crate::Error;
 use crate::arch::CACHE_LINE;
 use crate::mpi::failure::checked;
@@ -27,8 +28,11 @@ use crate::mpi::wire;
 
 /// Setting this to 0 turns shared memory off.
 const SWITCH: &str = "STRIDEWISE_SHARED_MEMORY";
-/// A buffer starts with a stamp: the number of the step whose message it holds, above its note.
+/// A buffer starts with a stamp. From the top, that has a byte that counts the steps, the note, and
+/// how many of the message's bytes are there.
 const HEADER: usize = CACHE_LINE;
+/// The count of bytes once a buffer has been handed over.
+const ALL: u64 = (1 << 48) - 1;
 /// Buffers start half way through a page. A large array starts near the start of one, and a copy
 /// between nearly equal offsets in their pages is slow.
 const MARGIN: usize = 2048;
@@ -39,11 +43,12 @@ pub(super) struct Shared {
     mapping: Mapping,
     len: usize,
     comm: MPI_Comm,
-    /// The steps that this rank has sent.
-    steps: u64,
-    /// The buffer that this rank may use, or while it waits the one that it has sent.
+    step: u8,
+    /// The buffer that this rank writes in this step, and how many of its bytes it has given up.
     held: usize,
-    is_pending: bool,
+    given: u64,
+    /// The buffer that this rank may read, and how many of its bytes.
+    readable: (usize, u64),
 }
 
 impl Shared {
@@ -69,7 +74,8 @@ impl Shared {
         };
         let [is_mapped, _] = swap(comm, peer, [mapping.is_some().into(), 0])?;
         let held = usize::from(rank < peer);
-        let link = |mapping| Self { mapping, len, comm, steps: 0, held, is_pending: false };
+        let link =
+            |mapping| Self { mapping, len, comm, step: 1, held, given: 0, readable: (held, 0) };
         Ok(mapping.filter(|_| is_mapped == 1).map(link))
     }
 
@@ -87,33 +93,29 @@ impl Shared {
         unsafe { AtomicU64::from_ptr(self.buffer(index).cast()) }
     }
 
-    fn bytes(&mut self) -> &mut [u8] {
-        assert!(!self.is_pending);
-        // SAFETY: the other rank has stamped this buffer, or has yet to be given it, and leaves it
-        // alone until this one stamps it.
-        unsafe { core::slice::from_raw_parts_mut(self.buffer(self.held).add(HEADER), self.len) }
-    }
-}
-
-impl Link for Shared {
-    fn outgoing(&mut self) -> &mut [u8] {
-        self.bytes()
+    fn give(&mut self, note: u8, len: u64) {
+        assert!(self.given < ALL && self.given <= len);
+        if self.readable.0 == self.held {
+            self.readable.1 = 0;
+        }
+        self.given = len;
+        let stamp = u64::from(self.step) << 56 | u64::from(note) << 48 | len;
+        self.stamp(self.held).store(stamp, Ordering::Release);
     }
 
-    fn send(&mut self, note: u8) -> Result<(), Error> {
-        assert!(!self.is_pending);
-        (self.steps, self.is_pending) = (self.steps + 1, true);
-        self.stamp(self.held).store(self.steps << 8 | u64::from(note), Ordering::Release);
-        Ok(())
+    fn look(&mut self, len: u64) -> Option<u8> {
+        let stamp = self.stamp(1 - self.held).load(Ordering::Acquire);
+        ((stamp >> 56) as u8 == self.step && stamp & ALL >= len).then(|| {
+            self.readable = (1 - self.held, stamp & ALL);
+            (stamp >> 48) as u8
+        })
     }
 
-    fn wait(&mut self) -> Result<u8, Error> {
+    fn look_until(&mut self, len: u64) -> Result<u8, Error> {
         loop {
             for _ in 0..SPINS {
-                let stamp = self.stamp(1 - self.held).load(Ordering::Acquire);
-                if stamp >> 8 == self.steps {
-                    (self.held, self.is_pending) = (1 - self.held, false);
-                    return Ok(stamp as u8);
+                if let Some(note) = self.look(len) {
+                    return Ok(note);
                 }
                 core::hint::spin_loop();
             }
@@ -122,9 +124,51 @@ impl Link for Shared {
             std::thread::yield_now();
         }
     }
+}
 
-    fn incoming(&mut self) -> &[u8] {
-        self.bytes()
+impl Link for Shared {
+    fn outgoing(&mut self, bytes: Range<usize>) -> &mut [u8] {
+        assert!(self.given <= bytes.start as u64 && bytes.end <= self.len);
+        let start = self.buffer(self.held).wrapping_add(HEADER + bytes.start);
+        // SAFETY: the other rank has handed this buffer over, and reads only what it is given.
+        unsafe { core::slice::from_raw_parts_mut(start, bytes.len()) }
+    }
+
+    fn send(&mut self, note: u8) -> Result<(), Error> {
+        self.give(note, ALL);
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<u8, Error> {
+        let note = self.look_until(ALL)?;
+        (self.step, self.held, self.given) = (self.step.wrapping_add(1), 1 - self.held, 0);
+        Ok(note)
+    }
+
+    fn incoming(&mut self, bytes: Range<usize>) -> &[u8] {
+        let (index, len) = self.readable;
+        assert!(bytes.end as u64 <= len && bytes.end <= self.len);
+        let start = self.buffer(index).wrapping_add(HEADER + bytes.start);
+        // SAFETY: the other rank has given these bytes up, until this one hands their buffer back.
+        unsafe { core::slice::from_raw_parts(start, bytes.len()) }
+    }
+
+    fn as_stream(&mut self) -> Option<&mut dyn Stream> {
+        Some(self)
+    }
+}
+
+impl Stream for Shared {
+    fn offer(&mut self, note: u8, len: usize) {
+        self.give(note, len as u64);
+    }
+
+    fn peek(&mut self, len: usize) -> Option<u8> {
+        self.look(len as u64)
+    }
+
+    fn expect(&mut self, len: usize) -> Result<u8, Error> {
+        self.look_until(len as u64)
     }
 }
 

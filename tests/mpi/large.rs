@@ -87,7 +87,7 @@ fn a_message_or_share_past_i32_arrives_whole() {
             match way {
                 1 => root.broadcast_packed(&mut data).unwrap(),
                 4 if root.is_self() => {
-                    root.scatter_packed_uneven_root(&[&[], &data[..]], &mut ()).unwrap()
+                    root.scatter_packed_uneven_root(&[&data[..0], &data[..]], &mut ()).unwrap()
                 }
                 4 => root.scatter_packed_uneven(&mut data).unwrap(),
                 _ if root.is_self() => peer.send_packed(&data).unwrap(),

@@ -1,7 +1,7 @@
 //! What the benchmark programs share: the timing harness, the common flags and the naive model.
 //!
 //! A program parses [`Common`], calls [`start`], enters its contenders in a [`Race`], checks them
-//! and times them. `src/bin/statements.rs` is a short one to copy.
+//! and times them. `src/bin/threads.rs` is a short one to copy.
 
 pub use field::{Common, Pattern, Size, Strided, enter_loops, names};
 pub use harness::*;

@@ -40,9 +40,9 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `alloc` | `Plan`, the methods that return a `Vec`, and overlapping assignments that need a temporary |
+//! | `alloc` | `Plan`, the methods that return a `Vec`, masks, computed index lists and large temporaries |
 //! | `std` (default) | `alloc`, and `std::io` for the streams |
-//! | `rayon` | `par_pack`, `par_unpack` and `par_copy_from` |
+//! | `rayon` | `par_section!`, `par_pack`, `par_unpack` and `par_copy_from` |
 //! | `ndarray`, `num-complex`, `half` | Those crates' arrays as sections, and their scalars as datatypes |
 //! | `mpi` | The module `mpi`: messages and datatypes for the `mpi` crate |
 //! | `opencl` | The module `offload`: sections on an OpenCL device |
@@ -56,11 +56,11 @@ extern crate alloc;
 extern crate std;
 
 mod arch;
+mod compute;
 mod copy;
 mod describe;
 mod error;
 mod interop;
-#[allow(dead_code, unused_imports, reason = "its users are moving onto it")]
 mod nest;
 mod notation;
 mod pack;
@@ -73,6 +73,7 @@ pub mod offload;
 #[cfg(feature = "printf")]
 pub mod printf;
 
+pub use compute::{Ordered, Summand};
 pub use describe::*;
 #[cfg(feature = "mpi")]
 pub use interop::mpi;

@@ -79,7 +79,7 @@ fn a_shifted_base_starts_where_its_bounds_say() {
 }
 
 #[test]
-fn bases_spelled_alike_are_evaluated_once() {
+fn a_base_that_is_written_to_is_evaluated_once() {
     let (mut a, mut calls) = (counting::<4>(), 0);
     fn counted<'a>(a: &'a mut [i32], calls: &mut i32) -> &'a mut [i32] {
         *calls += 1;

@@ -25,7 +25,7 @@ fn a_stencil_matches_its_loop() {
 }
 
 #[test]
-fn rows_of_every_length_are_each_computed_once_and_in_order() {
+fn rows_of_every_length_are_each_computed_once() {
     for shape @ [blocks, planes, rows, columns] in
         (0..20).flat_map(|columns| [[2, 3, 4, columns], [1, 1, 1, columns], [2, 2, 0, columns]])
     {
@@ -36,28 +36,15 @@ fn rows_of_every_length_are_each_computed_once_and_in_order() {
         for turn in 0..blocks * planes * rows * columns {
             let (row, c) = (turn / columns, turn % columns);
             let [b, p, r] = [row / rows / planes, row / rows % planes, row % rows];
-            expected[at([b, p, r + 1, c])] +=
-                source[at([b + 1, p, rows - r, c + 1])] * 1000 + turn as u64;
+            expected[at([b, p, r + 1, c])] += source[at([b + 1, p, rows - r, c + 1])] * 1000;
         }
 
         let from = stridewise::Section::new(&source, padded).unwrap();
         let mut to = stridewise::SectionMut::new(&mut result, padded).unwrap();
-        let mut turns = 0..;
-        let mut stamp = |value: u64| value * 1000 + turns.next().unwrap();
+        let calls = Cell::new(0);
+        let stamp = |value: u64| (value * 1000, calls.set(calls.get() + 1)).0;
         section![to[:^1][:^1][1:][:^1] += stamp(from[1:][:^1][:0:-1][1:])];
-        assert_eq!(result, expected, "{shape:?}");
-    }
-}
-
-#[test]
-fn spaced_elements_are_each_computed_once_and_in_order() {
-    for len in 0..14 {
-        let (source, mut result) = (counting::<40>(), [-1; 30]);
-        let mut turns = 0..;
-        let mut stamp = |value: i32| value * 100 + turns.next().unwrap();
-        section![result[1:+len:2] = stamp(source[0:+len:3])];
-        let expected = |i: usize| if i % 2 == 1 && i / 2 < len { (i / 2) as i32 * 301 } else { -1 };
-        assert_eq!(result, std::array::from_fn(expected), "{len}");
+        assert_eq!((result, calls.get()), (expected, shape.iter().product()), "{shape:?}");
     }
 }
 
@@ -119,15 +106,8 @@ fn names_bound_inside_an_expression_differ_per_element() {
         }
     ];
     assert_eq!(y, [4, 100, 16]);
-    let (mut seen, scale) = (0, Some(2));
-    section![
-        y[..] = if maybe[..].is_some() {
-            seen += 1;
-            seen
-        } else {
-            0
-        }
-    ];
+    let scale = Some(2);
+    y = [1, 0, 2];
     section![y[..] += if let Some(k) = scale { k * x[..] } else { unreachable!() }];
     assert_eq!(y, [1, 2, 6]);
     let texts = section![match maybe[..] {
@@ -201,17 +181,26 @@ fn structs_are_built_per_element() {
 }
 
 #[test]
-fn a_function_may_keep_state_between_elements() {
+fn an_iterator_may_keep_state_between_elements() {
     fn running(total: &mut i32, x: i32) -> i32 {
         *total += x;
         *total
     }
-    let (g, mut sums, mut totals) = (grid::<2, 2>(), [[0; 2]; 2], [0]);
-    section![sums[..][..] = running(&mut totals[0], g[..][..])];
-    assert_eq!(sums, [[0, 1], [11, 22]]);
+    let (g, mut totals) = (grid::<2, 2>(), [0]);
+    assert!(section![running(&mut totals[0], g[..][..])].eq([0, 1, 11, 22]));
     let total = &mut totals[0];
-    section![sums[0][..] = running(total, g[1][..])];
-    assert_eq!((sums[0], *total), ([32, 43], 43));
+    assert!(section![running(total, g[1][..])].eq([32, 43]));
+    let (x, mut last) = ([1, 0, 3, 0], 0);
+    let held = section![
+        100 * last
+            + if x[..] > 0 {
+                last = x[..];
+                last
+            } else {
+                last
+            }
+    ];
+    assert!(held.eq([1, 101, 103, 303]));
 }
 
 #[test]

@@ -54,11 +54,11 @@ fn entries_are_held_to_exactly_the_indices_of_the_axis() {
 fn lists_mix_with_ranges_fields_and_each_other() {
     let (g, rows, columns) = (grid::<4, 5>(), [3, 0], [[4u8, 1], [0, 0], [2, 3]]);
     macro_rules! check {
-        ([$($place:tt)*], $shape:expr, $values:expr) => {
-            let gather = section![$($place)*];
+        ([$($place:tt)*] $([$($ranges:tt)*])?, $shape:expr, $values:expr) => {
+            let gather = section![$($place)* $($($ranges)*)?];
             assert_eq!((gather.shape(), gather.to_vec()), ($shape, $values.to_vec()));
             assert!(gather.into_iter().eq(&$values) && gather.iter().rev().eq($values.iter().rev()));
-            assert!(section![$($place)* + 0].eq($values));
+            assert!(section![$($place)* + 0 $($($ranges)*)?].eq($values));
             let mut rest = gather.iter();
             rest.next();
             assert_eq!(rest.sum::<i32>(), $values[1..].iter().sum::<i32>());
@@ -70,7 +70,7 @@ fn lists_mix_with_ranges_fields_and_each_other() {
     check!([g[rows[..]][1:3]], [2, 2], [31, 32, 1, 2]);
     check!([g[::-3][rows[..]]], [2, 2], [33, 30, 3, 0]);
     check!([g[2][columns[..][..]]], [3, 2], [24, 21, 20, 20, 22, 23]);
-    check!([g[rows[..]][columns[::2][::-1]]], [2, 2, 2], [31, 34, 33, 32, 1, 4, 3, 2]);
+    check!([g[rows[#r]][columns[2 * #i][1 - #j]]] [for #i in 0:2, #j in 0:2], [2, 2, 2], [31, 34, 33, 32, 1, 4, 3, 2]);
     check!([g[columns[1:][..]][^1:]], [2, 2, 1], [4, 4, 24, 34]);
     let (pairs, links) = ([(0u8, 5), (0, 6), (0, 7)], [('a', 2), ('b', 0)]);
     check!([pairs[links[..].1].1], [2], [7, 5]);

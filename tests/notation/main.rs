@@ -1,13 +1,19 @@
 //! `section!` and `try_section!`.
 
 mod bases;
+mod conditions;
 mod elements;
 mod expressions;
 mod fields;
+mod formulas;
 mod gathers;
 mod lints;
+mod names;
 mod overlap;
 mod panics;
+mod reductions;
+#[cfg(feature = "rayon")]
+mod threads;
 mod triplets;
 mod views;
 

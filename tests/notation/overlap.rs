@@ -26,17 +26,6 @@ fn indices((lo, step): Walk, count: isize) -> Vec<usize> {
     (0..count).map(|i| (lo + i * step) as usize).collect()
 }
 
-/// Whether some choice of direction for each axis of `shape` reads every element before it is
-/// written. `to` and `from` give the element at each position.
-fn has_direction(shape: [usize; 2], to: &[usize], from: &[usize]) -> bool {
-    (0..4).any(|reversed: usize| {
-        let along =
-            |axis: usize, i| if reversed >> axis & 1 == 1 { shape[axis] - 1 - i } else { i };
-        let time = |at: usize| (along(0, at / shape[1]), along(1, at % shape[1]));
-        (0..to.len()).all(|i| (0..to.len()).all(|j| to[i] != from[j] || time(j) <= time(i)))
-    })
-}
-
 #[test]
 fn every_pair_of_small_triplets_acts_as_if_read_first() {
     const LEN: usize = 9;
@@ -54,12 +43,11 @@ fn every_pair_of_small_triplets_acts_as_if_read_first() {
                 allocates(|| section![copied[lo:+n:step] = copied[from:+n:by]]),
                 allocates(|| section![added[lo:+n:step] += added[from:+n:by] * 100]),
             ];
-            let needed = !has_direction([1, n as usize], &written, &read);
             let refused = try_section![mut copied[lo:+n:step], copied[from:+n:by]].is_err();
             let meet = written.iter().any(|index| read.contains(index));
             assert_eq!(
                 ([copied, added], temporaries, refused),
-                (expected, [needed; 2], meet),
+                (expected, [false; 2], meet),
                 "{lo}:+{n}:{step} from {from}:+{n}:{by}"
             );
         }
@@ -67,7 +55,7 @@ fn every_pair_of_small_triplets_acts_as_if_read_first() {
 }
 
 #[test]
-fn blocks_of_a_grid_need_a_temporary_only_without_a_direction() {
+fn blocks_of_a_grid_act_as_if_read_first() {
     let mut random = fastrand::Rng::with_seed(4);
     let all: Vec<_> = (0..5).map(|count| walks(6, count)).collect();
     for _ in 0..20_000 {
@@ -88,8 +76,7 @@ fn blocks_of_a_grid_need_a_temporary_only_without_a_direction() {
         }
         let temporary = allocates(|| section![a[r0:+h:s0][c0:+w:t0] = a[r1:+h:s1][c1:+w:t1]]);
         section![b[r0:+h:s0][c0:+w:t0] = b[r1:+h:s1][c1:+w:t1] * 100 + b[r2:+h:s2][c2:+w:t2]];
-        let needed = !has_direction([h as usize, w as usize], &written, &first);
-        assert_eq!(([a, b], temporary), (expected, needed), "{h} by {w}: {blocks:?}");
+        assert_eq!(([a, b], temporary), (expected, false), "{h} by {w}: {blocks:?}");
     }
 }
 
@@ -113,10 +100,66 @@ fn constant_subscripts_choose_as_run_time_ones_do() {
     assert!(!allocates(|| section![v[0:8:2] += v[0:4]]));
     assert!(!allocates(|| section![v[..] = v[..] * v[..]]));
     assert_eq!(v, [0, 4, 36, 36, 64, 25, 144, 49]);
-    let mut a = counting::<5>();
-    assert!(allocates(|| section![a[..] = a[::-1]]));
-    assert!(allocates(|| section![a[1:^1] = a[:^2] * 10 + a[2:]]));
-    assert_eq!(a, [4, 42, 31, 20, 0]);
+}
+
+#[test]
+fn a_reversal_and_a_stencil_in_place_need_no_heap_at_any_length() {
+    for len in [0, 1, 2, 33, 1023, 1024, 1025, 2048, 4097, 8191, 20_000] {
+        let before: Vec<i64> = (0..len).map(|i| i * i).collect();
+        let [mut a, mut b, mut c] = [(); 3].map(|()| before.clone());
+        assert!(!allocates(|| {
+            section![a[..] = a[::-1]];
+            section![b[..] -= 2 * b[::-1]];
+            try_section![c[1:^1] = c[:^2] * 10 + c[2:]].ok();
+        }));
+        assert!(a.iter().eq(before.iter().rev()), "{len}");
+        assert!(b.into_iter().eq(before.iter().zip(&a).map(|(x, y)| x - 2 * y)), "{len}");
+        assert!(
+            before.windows(3).zip(c.iter().skip(1)).all(|(w, &x)| x == w[0] * 10 + w[2]),
+            "{len}"
+        );
+    }
+}
+
+#[test]
+fn pixels_and_rows_are_rewritten_through_a_bounded_window() {
+    let before: Vec<[u8; 3]> = (0..640 * 48).map(|i| [i as u8, (i >> 8) as u8, 7]).collect();
+    let mut rgb = before.clone();
+    assert!(!allocates(|| section![rgb[..][::-1] = rgb[..][..]]));
+    assert!(rgb.iter().zip(&before).all(|(&[b, g, r], old)| [r, g, b] == *old));
+
+    const WIDTH: usize = 3000;
+    let old: Vec<[i32; WIDTH]> =
+        (0..60).map(|row| counting().map(|x| x * x + row * row * row)).collect();
+    let (mut u, mut flipped) = (old.clone(), old.clone());
+    let ((), bytes) = allocations::bytes_during(|| {
+        section![u[1:^1][1:^1] = u[:^2][1:^1] + u[2:][1:^1] - u[1:^1][:^2] - u[1:^1][2:]];
+        section![flipped[..][..] = flipped[::-1][::-1]];
+    });
+    assert!(bytes <= 8 * size_of::<[i32; WIDTH]>(), "{bytes} bytes");
+    for (r, c) in (1..59).flat_map(|r| (1..WIDTH - 1).map(move |c| (r, c))) {
+        assert_eq!(u[r][c], old[r - 1][c] + old[r + 1][c] - old[r][c - 1] - old[r][c + 1]);
+    }
+    assert!(flipped.as_flattened().iter().eq(old.as_flattened().iter().rev()));
+}
+
+#[test]
+fn elements_that_own_memory_overlap_at_any_length() {
+    let before: Vec<_> = (0..300).map(|i| i.to_string()).collect();
+    let (mut shifted, mut reversed) = (before.clone(), before.clone());
+    section![shifted[1:] = shifted[:^1].clone()];
+    section![reversed[..] = reversed[::-1].clone()];
+    assert_eq!(shifted[1..], before[..299]);
+    assert!(reversed.iter().eq(before.iter().rev()));
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_temporary_that_cannot_be_had_is_an_error() {
+    let (mut table, zeros) = ([[1u64; 2]; 2], vec![0u8; 1 << 22]);
+    let result = try_section![table[zeros[#i]][zeros[#j]] += table[zeros[#j]][zeros[#i]]];
+    assert!(matches!(result, Err(stridewise::Error::OutOfMemory { .. })), "{result:?}");
+    assert_eq!(table, [[1; 2]; 2]);
 }
 
 #[test]

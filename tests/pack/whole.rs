@@ -117,10 +117,10 @@ fn a_chain_too_large_to_count_is_refused() {
 fn a_chain_too_large_to_count_has_no_stream_and_no_transfer() {
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
-    let zeros = vec![0u8; 1 << 15];
-    let [mut a, mut b, mut c, mut d] = [[[[['a']]]]; 4];
+    let zeros = vec![0u8; 1 << 20];
+    let [mut a, mut b, mut c, mut d] = [[[['a']]]; 4];
     let [mut a, mut b, mut c, mut d] = [&mut a, &mut b, &mut c, &mut d]
-        .map(|one| section![mut one[zeros[..]][zeros[..]][zeros[..]][zeros[..]]]);
+        .map(|one| section![mut one[zeros[#i]][zeros[#j]][zeros[#k]]]);
     let (mut first, mut second) = (chain_mut(&mut a, &mut b), chain_mut(&mut c, &mut d));
     let mut all = chain_mut(&mut first, &mut second);
 

@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     architecture: "docs/architecture.md",
+    axes: "docs/axes.md",
     datatypes: "docs/datatypes.md",
     errors: "docs/errors.md",
     format: "docs/format.md",
@@ -18,6 +19,7 @@ pages! {
     layouts: "docs/layouts.md",
     notation: "docs/notation.md",
     performance: "docs/performance.md",
+    reductions: "docs/reductions.md",
     sections: "docs/sections.md",
     statements: "docs/statements.md",
     #[cfg(feature = "mpi")]

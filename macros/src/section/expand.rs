@@ -1,334 +1,311 @@
-//! The code for each form.
-//!
-//! Every `unsafe` block here rests on the checks that [`Parts`] has emitted before it, and holds no
-//! expression of the user's.
+//! The call that each form ends in.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{BinOp, Type};
+use syn::{Result, Type};
 
-use super::model::{Bound, Context, Expression, Form, Place, Purity, Stop, Subscript};
-use super::parts::{Part, Parts, number, subscript};
-use super::tokens::{ends, variable};
+use super::domain::{Domain, Part, Scope};
+use super::expansion::Expansion;
+use super::loops::{Found, Loop, ONE_TARGET, OVERWRITES, Purpose};
+use super::model::{Clause, Context, Form, Mode, Place, Statement, Subscript};
+use super::spell;
+use super::tokens::{code, ends, variable};
 
-/// `quote!` for code that stands for nothing in particular that the user wrote.
-macro_rules! code {
-    ($($tokens:tt)*) => { quote_spanned!(Span::mixed_site()=> $($tokens)*) };
-}
+/// A gather has room for no more.
+const MAX_LISTS: usize = 3;
 
-pub(super) fn form(context: &Context, form: &Form) -> TokenStream {
-    let parts = Parts::new(context);
-    let block = match form {
-        Form::Selection(array, place) => selection(parts, array, place),
-        Form::Element(place) => element(parts, place),
-        Form::Views(places) => views(parts, places),
-        Form::Copy(to, from) => copy(parts, to, from),
-        Form::Assign(to, op, expression) => assign(parts, to, *op, expression),
-        Form::Iterate(expression) => iterate(parts, expression),
-    };
-    if !context.tries {
-        return block;
+pub(super) fn form(context: &Context, form: &Form) -> Result<TokenStream> {
+    match form {
+        Form::Selection(array, place) => selection(context, array, place),
+        Form::Element(place) => element(context, place),
+        Form::Views(places, clauses) => views(context, places, clauses),
+        Form::Copy(statement) => copy(context, statement),
+        Form::Assign(statement) => assign(context, statement),
+        Form::Iterate(statement) => iterate(context, statement),
+        Form::Reduce(statement) => reduce(context, statement),
+        Form::Value(value) => Ok(Expansion::new(context, []).finish(&[], value)),
     }
-    let (krate, label) = (&context.krate, Parts::label());
-    code!({ #label: { #krate::__private::Tried::Ok(#block) } })
 }
 
-/// A call that gives a reference to the one element of a place with no range. It may be an argument
-/// of another macro, which must not be handed an `unsafe` block that it could part from its checks.
-pub(super) fn element_call(context: &Context, place: &Place) -> TokenStream {
-    let Context { krate, tries } = context;
-    let (written, span) = (&place.written, ends(&place.written).0);
-    let mode = if *tries { code!(tries) } else { code!(panics) };
-    let call = code!(#krate::__private::expand_section!(#krate #mode @ #written));
-    if *tries { Parts::new(context).unwrap(&call, span) } else { call }
+/// Checks `place` in a domain of its own, whose last part it is.
+fn alone<'a>(
+    expansion: &mut Expansion<'a>,
+    place: &'a Place,
+    clauses: &'a [Clause],
+    start: Option<&TokenStream>,
+) -> Result<(Domain<'a>, usize)> {
+    let (mut domain, mut scope) =
+        (Domain::new(expansion), Scope { clauses: clauses.iter().collect(), ..Scope::default() });
+    let part = domain.add(expansion, &mut scope, place, start.is_none())?;
+    domain.check(expansion, start)?;
+    Ok((domain, part))
 }
 
-fn element<'a>(mut parts: Parts<'a>, place: &'a Place) -> TokenStream {
-    let part = parts.add(place, false);
-    parts.trust(&part);
-    let (root, walk) = (part.root(), part.walk());
-    parts.finish(&[], &code!(unsafe { #root.element(#walk) }))
+fn element(context: &Context, place: &Place) -> Result<TokenStream> {
+    let mut expansion = Expansion::new(context, []);
+    let (domain, part) = alone(&mut expansion, place, &[], None)?;
+    let part = domain.part(part);
+    let (root, cursor, numbers) = (part.root(), part.variable("cursor"), part.variable("part"));
+    Ok(expansion.finish(&[], &context.trust(code!(#root.element(#cursor, &#numbers)))))
 }
 
-fn selection<'a>(mut parts: Parts<'a>, array: &Type, place: &'a Place) -> TokenStream {
-    let span = ends(&array.to_token_stream()).0;
-    parts.checks = quote_spanned!(span=> let __start = __stridewise::Cursor::<#array, ()>::START;);
-    let part = parts.add_selection(place, &code!(__start));
-    let (cursor, course) = (part.variable("cursor"), part.variable("course"));
-    parts.finish(&[], &code!(unsafe { #cursor.selection(__start, &#course) }))
+fn selection(context: &Context, array: &Type, place: &Place) -> Result<TokenStream> {
+    let (mut expansion, span) = (Expansion::new(context, []), ends(&array.to_token_stream()).0);
+    expansion.is_const = true;
+    expansion.checks = quote_spanned!(span=> let __start = __stridewise::Cursor::<#array>::START;);
+    let (domain, part) = alone(&mut expansion, place, &[], Some(&code!(__start)))?;
+    let (part, lens) = (domain.part(part), domain.variable());
+    let (cursor, numbers) = (part.variable("cursor"), part.variable("part"));
+    let result =
+        expansion.unwrap_trusted(code!(#cursor.selection(__start, &#numbers, &#lens)), span);
+    Ok(expansion.finish(&[], &result))
 }
 
-fn views<'a>(mut parts: Parts<'a>, places: &'a [(bool, Place)]) -> TokenStream {
-    let wanted: Vec<_> = places.iter().map(|(mutable, place)| parts.add(place, *mutable)).collect();
-    let lists = wanted.iter().flat_map(|part| part.lists.iter().map(|(_, list)| list));
-    let all: Vec<_> = wanted.iter().chain(lists).collect();
-    for (second, b) in all.iter().enumerate() {
-        for (first, a) in all[..second].iter().enumerate() {
-            if (a.mutable || b.mutable) && a.may_meet(b) {
-                parts.check(&apart((first, a), (second, b)), b.span());
-            }
+fn views(context: &Context, places: &[(bool, Place)], clauses: &[Clause]) -> Result<TokenStream> {
+    let mut expansion = Expansion::new(
+        context,
+        places.iter().filter(|(mutable, _)| *mutable).map(|(_, place)| place),
+    );
+    let domains = places
+        .iter()
+        .map(|(_, place)| alone(&mut expansion, place, clauses, None))
+        .collect::<Result<Vec<_>>>()?;
+    let wanted = domains
+        .iter()
+        .zip(places)
+        .map(|((domain, part), (mutable, _))| (*mutable, domain.part(*part)));
+    let lists = domains.iter().flat_map(|(domain, _)| &domain.parts).filter(|part| part.is_list);
+    check_apart(
+        &mut expansion,
+        &wanted.clone().chain(lists.map(|list| (false, list))).collect::<Vec<_>>(),
+    );
+
+    let mut views = Vec::new();
+    for ((mutable, part), (domain, _)) in wanted.zip(&domains) {
+        let (root, cursor, numbers, lens, span) = (
+            part.root(),
+            part.variable("cursor"),
+            part.variable("part"),
+            domain.variable(),
+            part.span(),
+        );
+        if !part.place.has_list() {
+            let view =
+                if mutable { quote_spanned!(span=> view_mut) } else { quote_spanned!(span=> view) };
+            views.push(expansion.unwrap_trusted(
+                quote_spanned!(span=> #root.#view(#cursor, &#numbers, &#lens)),
+                span,
+            ));
+            continue;
+        } else if part.lookups().count() > MAX_LISTS {
+            return Err(part.place.error(format!(
+                "a view can have at most {MAX_LISTS} index lists; an expression can have more"
+            )));
         }
-    }
-    wanted.iter().filter(|part| !part.lists.is_empty()).for_each(|part| parts.trust(part));
-    let views = wanted.iter().map(|part| {
-        let (root, walk, span) = (part.root(), part.walk(), part.span());
-        let view = if part.mutable { code!(view_mut) } else { code!(view) };
-        if part.lists.is_empty() {
-            return quote_spanned!(span=> unsafe { #root.#view(#walk) });
-        }
-        let draft = part.lists.iter().fold(code!(#root.draft(#walk)), |draft, (_, list)| {
-            let lookup = list.variable("lookup");
-            code!(#lookup.add_to(#draft))
+        let (operand, made) =
+            (part.variable("operand"), part.operand(&code!(__stridewise::Passing), mutable));
+        expansion.checks.extend(quote_spanned!(span=> let #operand = #made;));
+        let gather = expansion.unwrap(&code!(__stridewise::gather(#operand, &#lens)), span);
+        let gather = part.lookups().enumerate().fold(gather, |gather, (place, (list, _))| {
+            let lookup = variable("lookup", list, span);
+            code!(#lookup.add_to(#gather, #place))
         });
-        quote_spanned!(span=> unsafe { #draft.#view() })
-    });
-    parts.finish(&[], &code!((#(#views),*)))
-}
-
-/// The check that two parts of a tuple share nothing.
-fn apart((first, a): (usize, &Part), (second, b): (usize, &Part)) -> TokenStream {
-    let span = b.span();
-    let known = match (a.constant_subscripts(), b.constant_subscripts()) {
-        (Some(left), Some(right)) => {
-            let callee = quote_spanned!(span=> __stridewise::Apart::check);
-            let check = b.call(callee, code!((#first, #left), (#second, #right)));
-            let (a, b) = (a.variable("cursor"), b.variable("cursor"));
-            quote_spanned!(span=> __stridewise::Apart::of(#a, #b, const { #check }))
-        }
-        _ => code!(false),
-    };
-    let (left, right) = (a.variable("course"), b.variable("course"));
-    let lists = [a.lookups(), b.lookups()];
-    code!(__stridewise::Course::apart(&#left, &#right, [#(#lists),*], [#first, #second], #known))
-}
-
-/// The ranges of `part` whose lengths the compiler may know. Its axes start at `first_axis`.
-fn constant_ranges(part: &Part, first_axis: usize) -> Vec<TokenStream> {
-    let (mut ranges, mut axis, span) = (Vec::new(), first_axis, part.span());
-    for (own_axis, each) in part.place.subscripts().enumerate() {
-        let known = match each {
-            Subscript::Range(..) if each.is_constant() => Some(each.clone()),
-            Subscript::Range(_, Stop::Count(count), _) if count.purity <= Purity::Constant => {
-                Some(Subscript::Range(Bound::Open, Stop::Count(count.clone()), None))
-            }
-            _ => None,
-        };
-        let known = known.map(|range| subscript(&range, span));
-        ranges.extend(known.map(|range| code!((#axis, #own_axis, #range))));
-        axis += each.rank();
-    }
-    ranges
-}
-
-/// Checks that all of `operands`, of which there is at least one, have one shape.
-fn agree(parts: &mut Parts, operands: &[Part]) {
-    let (mut cursors, mut steps) = (code!(()), Vec::new());
-    for (first_axis, part) in operands.iter().flat_map(with_lists) {
-        let (ranges, span) = (constant_ranges(part, first_axis), part.span());
-        if !ranges.is_empty() {
-            let callee = quote_spanned!(span=> __stridewise::Lengths::and);
-            steps.push(part.call(callee, code!(__lengths, &[#(#ranges),*])));
-            let cursor = part.variable("cursor");
-            cursors = code!((#cursors, #cursor));
-        }
-    }
-    let (rank, shape) = (operands[0].place.rank(), operands[0].variable("course"));
-    if steps.len() > 1 {
-        parts.checks.extend(code! {
-            __stridewise::Lengths::of(#cursors, const {
-                let __lengths = __stridewise::Lengths::<(), #rank>::UNKNOWN;
-                #(let __lengths = #steps;)*
-                __lengths
-            });
-        });
-    }
-    for part in &operands[1..] {
-        let course = part.variable("course");
-        parts.check(&code!(__stridewise::Course::matches(&#shape, &#course)), part.span());
-    }
-}
-
-/// A part and its index lists, each with the axis of the result where its own axes start.
-fn with_lists<'p, 'a>(part: &'p Part<'a>) -> impl Iterator<Item = (usize, &'p Part<'a>)> {
-    [(0, part)].into_iter().chain(part.lists.iter().map(|(axis, list)| (*axis, list)))
-}
-
-/// The order that an assignment to the first of `operands` must keep.
-fn order(operands: &[Part]) -> TokenStream {
-    let to = &operands[0];
-    let (course, rank) = (to.variable("course"), to.place.rank());
-    let read = operands.iter().flat_map(with_lists).skip(1).filter(|(_, from)| to.may_meet(from));
-    let orders = read.map(|(first_axis, from)| {
-        let span = from.span();
-        let known = match (to.constant_subscripts(), from.constant_subscripts()) {
-            (Some(written), Some(read)) if first_axis == 0 && from.place.rank() == rank => {
-                let sizes = [to, from].map(|part| part.place.subscripts().count());
-                let callee =
-                    quote_spanned!(span=> __stridewise::Direction::choose::<#rank, #(#sizes),*>);
-                let choice = from.call(callee, code!(#written, #read));
-                let (to, from) = (to.variable("cursor"), from.variable("cursor"));
-                quote_spanned!(span=> __stridewise::Direction::of(#to, #from, const { #choice }))
-            }
-            _ => code!(__stridewise::None),
-        };
-        let (other, lists) = (from.variable("course"), [to.lookups(), from.lookups()]);
-        code!(__stridewise::Course::order_for(&#course, &#other, [#(#lists),*], #first_axis, #known))
-    });
-    code!(__stridewise::Course::order(&#course) #(.and(#orders))*)
-}
-
-fn copy<'a>(mut parts: Parts<'a>, to: &'a Place, from: &'a Place) -> TokenStream {
-    let both = [parts.add(to, true), parts.add(from, false)];
-    agree(&mut parts, &both);
-    both.iter().for_each(|part| parts.trust(part));
-    let sides = both.iter().map(|part| {
-        let (root, walk) = (part.root(), part.walk());
-        code!(#root.side(#walk))
-    });
-    let (order, span) = (order(&both), both[1].span());
-    parts.checks.extend(code!(let (__to, __from, __order) = (#(#sides,)* #order);));
-    let copy = quote_spanned!(span=> unsafe { __stridewise::copy(__from, __to, __order) });
-    let result = parts.unwrap(&copy, span);
-    parts.finish(&[], &result)
-}
-
-/// The pieces of a fused loop.
-struct Loop<'a> {
-    /// The destination if there is one, and then each operand that is not a repeat.
-    parts: Vec<Part<'a>>,
-    /// `Lanes::new(…)`
-    lanes: TokenStream,
-    /// For each part, the address of its element at the position `__at`.
-    addresses: Vec<TokenStream>,
-    /// The arguments of a `Body`: what it keeps, and its closure.
-    body: TokenStream,
-}
-
-/// Adds the operands that are not spelled like a part before them, and gives each operand's part.
-fn add_operands<'a>(
-    parts: &mut Parts<'a>,
-    added: &mut Vec<Part<'a>>,
-    operands: &'a [Place],
-) -> Vec<usize> {
-    let repeats = |added: &[Part], place: &Place| {
-        let found = added.iter().rposition(|part| part.place.key == place.key)?;
-        let unchanged = added[found..].iter().all(|part| part.place.purity() < Purity::Effects);
-        (unchanged || place.purity() <= Purity::Constant).then_some(found)
-    };
-    let mut add = |place| {
-        repeats(added, place).unwrap_or_else(|| {
-            added.push(parts.add(place, false));
-            added.len() - 1
-        })
-    };
-    operands.iter().map(&mut add).collect()
-}
-
-fn fuse<'a>(
-    parts: &mut Parts<'a>,
-    destination: Option<&'a Place>,
-    expression: &'a Expression,
-) -> Loop<'a> {
-    let mut added: Vec<_> = destination.iter().map(|place| parts.add(place, true)).collect();
-    let sources = add_operands(parts, &mut added, &expression.operands);
-    agree(parts, &added);
-
-    let (mut lanes, mut kept, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
-    let mut lane = |lane: TokenStream, moves: bool, reach: TokenStream| {
-        let number = number(lanes.len(), Span::mixed_site());
-        lanes.push(lane);
-        if moves { code!(__at.moving(#number, #reach)) } else { code!(__at.still(#number, #reach)) }
-    };
-    for part in &added {
-        parts.trust(part);
-        let (root, walk, cursor) = (part.root(), part.walk(), part.variable("cursor"));
-        let is_last = |(axis, list): &(usize, Part)| axis + list.place.rank() == part.place.rank();
-        let reach = part.variable("reach");
-        parts.checks.extend(code!(let #reach = #root.reach(#cursor);));
-        let mut address =
-            lane(code!(#root.lane(#walk)), !part.lists.iter().any(is_last), code!(#reach));
-        kept.push(reach);
-        for list in &part.lists {
-            let (lookup, scale) = (list.1.variable("lookup"), list.1.variable("scale"));
-            parts.checks.extend(code!(let #scale = #lookup.scale();));
-            let entry = lane(code!(#lookup.lane()), is_last(list), code!(#scale.reach));
-            address = code!(#scale.apply(#entry, #address));
-            kept.push(scale);
-        }
-        addresses.push(address);
-    }
-
-    let elements = sources.iter().enumerate().map(|(operand, &source)| {
-        let (part, address) = (&added[source], &addresses[source]);
-        let (reach, span) = (part.variable("reach"), ends(&expression.operands[operand].written).0);
-        let (element, held) =
-            (variable("element", operand, span), variable("address", operand, span));
-        if destination.is_some() && part.root == added[0].root {
-            quote_spanned! {span=>
-                let #held = unsafe { #address };
-                let #element = unsafe { #reach.passing(&#held) };
-            }
+        views.push(context.trust(if mutable {
+            code!(__stridewise::scatter(#gather, #operand.1))
         } else {
-            quote_spanned!(span=> let #element = unsafe { #reach.lasting(#address) };)
-        }
-    });
-    let scalars = (0..expression.scalars.len()).map(|n| variable("scalar", n, Span::mixed_site()));
-    let (scalars, value) = (scalars.collect::<Vec<_>>(), &expression.value);
-    let (count, course) = (lanes.len(), added[0].variable("course"));
-    let body = code! {
-        (#(#kept,)* #(#scalars,)*),
-        #[inline(always)]
-        |__at: __stridewise::Position<#count>, &mut (#(#kept,)* #(ref mut #scalars,)*)| {
-            #(#elements)*
-            (#value)
-        }
-    };
-    let lanes = code!(__stridewise::Lanes::new(&#course, [#(#lanes),*]));
-    Loop { parts: added, lanes, addresses, body }
+            gather
+        }));
+    }
+    Ok(expansion.finish(&[], &code!((#(#views),*))))
 }
 
-fn assign<'a>(
-    mut parts: Parts<'a>,
-    to: &'a Place,
-    op: Option<BinOp>,
-    expression: &'a Expression,
-) -> TokenStream {
-    let Loop { parts: operands, lanes, addresses, body } = fuse(&mut parts, Some(to), expression);
-    let (reach, order, place) = (operands[0].variable("reach"), order(&operands), &addresses[0]);
-    if let (None, [], [scalar], 1..) =
-        (op, &expression.operands[..], &expression.scalars[..], to.rank())
+/// Checks that no part that is written to shares an element with another.
+fn check_apart(expansion: &mut Expansion, parts: &[(bool, &Part)]) {
+    for (second, &(b_is_written, b)) in parts.iter().enumerate() {
+        for (first, &(_, a)) in parts[..second]
+            .iter()
+            .enumerate()
+            .filter(|(_, (written, a))| (*written || b_is_written) && a.may_meet(b))
+        {
+            let (left, right, lists, span) =
+                (a.variable("part"), b.variable("part"), [a.entries(), b.entries()], b.span());
+            expansion
+                .check(&code!((&#left).apart(&#right, (#(#lists),*), [#first, #second])), span);
+            let constant = |number: usize, part: &Part| {
+                let is_plain =
+                    |each: &Subscript| each.is_constant() && !matches!(each, Subscript::Sum(_));
+                let subscripts = part
+                    .place
+                    .subscripts()
+                    .map(|each| spell::subscript(each, span, &mut spell::value));
+                let cursor = part.variable("cursor");
+                part.place
+                    .subscripts()
+                    .all(is_plain)
+                    .then(|| code!((#number, #cursor, [#(#subscripts),*])))
+            };
+            if let (Some(left), Some(right)) = (constant(first, a), constant(second, b)) {
+                let arguments = super::tokens::group(
+                    proc_macro2::Delimiter::Parenthesis,
+                    code!(#left, #right),
+                    ends(&b.place.written).1,
+                );
+                expansion.foresee(a, TokenStream::new());
+                expansion
+                    .foresee(b, quote_spanned!(span=> __stridewise::foresee_apart #arguments;));
+            }
+        }
+    }
+}
+
+/// A statement whose checks have been emitted.
+fn checked<'a>(
+    context: &'a Context,
+    statement: &'a Statement,
+    purpose: Purpose,
+) -> Result<(Expansion<'a>, Domain<'a>, Loop<'a>)> {
+    let mut expansion =
+        Expansion::new(context, statement.targets.iter().map(|target| &target.place));
+    let mut domain = Domain::new(&mut expansion);
+    let outermost = Loop::new(&mut expansion, &mut domain, statement, purpose)?;
+    domain.check(&mut expansion, None)?;
+    Ok((expansion, domain, outermost))
+}
+
+/// A function that gives the dependence of each part that is read on each target that it may meet, and
+/// whether there are any.
+fn dependences(domain: &Domain, outermost: &Loop, is_copy: bool) -> (TokenStream, bool) {
+    let (lens, mut all) = (domain.variable(), Vec::new());
+    for to in outermost
+        .parts
+        .iter()
+        .filter(|part| outermost.targets.contains(part))
+        .map(|&part| domain.part(part))
+    {
+        for from in outermost.read(domain).into_iter().map(|part| domain.part(part)) {
+            if (from.number != to.number || is_copy) && to.may_meet(from) {
+                let (written, read, lists) =
+                    (to.variable("part"), from.variable("part"), [to.entries(), from.entries()]);
+                all.push(code!((&#written).dependence(&#read, (#(#lists),*), &#lens)));
+            }
+        }
+    }
+    if all.is_empty() {
+        (code!(__stridewise::independent), false)
+    } else {
+        (code!(|| [#(#all),*]), true)
+    }
+}
+
+fn copy(context: &Context, statement: &Statement) -> Result<TokenStream> {
+    let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Assign)?;
+    let [to, from] = [outermost.parts[0], outermost.parts[outermost.parts.len() - 1]]
+        .map(|part| domain.part(part));
+    let [to_operand, from_operand] =
+        [to, from].map(|part| part.operand(&code!(__stridewise::Passing), false));
+    let (lens, span, threads) = (domain.variable(), from.span(), context.mode == Mode::Shares);
+    let operands = expansion.unwrap(&code!((&#lens).operands(!0, [__to.0, __from.0])), span);
+    let dependence = dependences(&domain, &outermost, true).0;
+    expansion.checks.extend(
+        code!(let (__to, __from) = (#to_operand, #from_operand); let __operands = #operands;),
+    );
+    let copy = quote_spanned!(span=> __stridewise::copy(__from.1, __to.1, __operands, #dependence, #threads));
+    let result = expansion.unwrap_trusted(copy, span);
+    Ok(expansion.finish(&[], &result))
+}
+
+fn assign(context: &Context, statement: &Statement) -> Result<TokenStream> {
+    let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Assign)?;
+    let Statement { targets, is_conditional, formula, scalars, .. } = statement;
+    let written: Vec<_> = outermost
+        .parts
+        .iter()
+        .filter(|part| outermost.targets.contains(part))
+        .map(|&part| (true, domain.part(part)))
+        .collect();
+    check_apart(&mut expansion, &written);
+    let (first, span) = (written[0].1, Span::mixed_site());
+    let (cursor, source) = (first.variable("cursor"), first.variable("source"));
+    let is_plain = targets.len() == 1 && targets[0].op.is_none() && !is_conditional;
+    if let ([scalar], true) =
+        (&scalars[..], is_plain && formula.operands.is_empty() && !first.place.axes().is_empty())
     {
         let span = ends(scalar).0;
         let scalar = variable("scalar", 0, span);
-        let filler = quote_spanned!(span=> __stridewise::Filler::of(#reach, &#scalar));
-        parts.checks.extend(quote_spanned!(span=> #filler.stridewise_is_one_value();));
+        expansion.checks.extend(quote_spanned!(span=> __stridewise::Scalar::of(#cursor, &#scalar).stridewise_is_one_value();));
     }
-    let (body, store) = match op {
-        None => (code!(giving(#reach, #body)), code!(|__to, __value| *__to = __value)),
-        Some(op) => {
-            let span = ends(&quote!(#op)).0;
-            (code!(new(#body)), quote_spanned!(span=> |__to, __value| *__to #op __value))
-        }
+
+    let slots: Vec<_> = (0..targets.len()).map(|number| variable("slot", number, span)).collect();
+    let (before, after) = match is_conditional {
+        true => (code!(#(let mut #slots = __stridewise::None;)*), code!(; (#(#slots,)*))),
+        false => (code!(), code!()),
     };
-    parts.checks.extend(code!(let (__order, __body) = (#order, __stridewise::Body::#body);));
-    let (scatter, rank) = (to.has_list(), to.rank());
-    let count: usize = operands.iter().map(|part| 1 + part.lists.len()).sum();
+    let (operands, body) = outermost.emit(&mut expansion, &domain, &before, &after);
+    let is_read = outermost
+        .found
+        .iter()
+        .any(|found| matches!(found, Found::Part(part) if *part == first.number));
+    let stores = targets.iter().zip(&slots).map(|(target, slot)| {
+        let store = target.op.map_or_else(
+            || {
+                if is_read {
+                    code!(*__to.get() = __stridewise::unmasked(__value);)
+                } else {
+                    code!(*__to.get() = __value;)
+                }
+            },
+            |op| quote_spanned!(ends(&quote!(#op)).0=> *__to.get() #op __value;),
+        );
+        if *is_conditional {
+            code!(if let __stridewise::Some((__to, __value)) = #slot { #store })
+        } else {
+            code!(let (__to, __value) = #slot; #store)
+        }
+    });
+    if context.mode == Mode::Shares {
+        let sources = written.iter().map(|(_, part)| part.variable("source"));
+        expansion.checks.extend(code!(#(#sources.sent();)*));
+    }
+
+    let (dependences, is_dependent) = dependences(&domain, &outermost, false);
+    let traits = outermost.traits(&expansion, &domain)
+        + u8::from(written.len() == 1 && !first.place.may_repeat()) * ONE_TARGET
+        + u8::from(is_plain && !is_read) * OVERWRITES;
+    let has_reduction = outermost.found.iter().any(|found| matches!(found, Found::Reduction(..)));
+    let is_copy = if is_dependent || has_reduction {
+        code!(#cursor.stridewise_is_copy())
+    } else {
+        code!((&__stridewise::Unknown).stridewise_is_copy())
+    };
+    let repeats = written.iter().map(|(_, part)| part.variable("part"));
+    expansion.checks.extend(code!(let __target = #source.target(#is_copy, #(#repeats.repeats)|*);));
     let assign = code! {
-        unsafe {
-            __stridewise::assign::<#scatter, _, _, _, #rank, #count>(
-                #reach, #lanes, __order, __body, move |__at| #place, #store,
-            )
-        }
+        __stridewise::assign(__stridewise::Traits::<#traits>, __target, #operands, #dependences, #body, |(#(#slots,)*)| { #(#stores)* })
     };
-    let result = parts.unwrap(&assign, operands[0].span());
-    parts.finish(&expression.scalars, &result)
+    let result = expansion.unwrap_trusted(assign, first.span());
+    Ok(expansion.finish(scalars, &result))
 }
 
-fn iterate<'a>(mut parts: Parts<'a>, expression: &'a Expression) -> TokenStream {
-    let Loop { lanes, body, .. } = fuse(&mut parts, None, expression);
-    let result = code! {
-        let __body = __stridewise::Body::new(#body);
-        unsafe { __stridewise::Elements::new(#lanes, __body) }
+fn iterate(context: &Context, statement: &Statement) -> Result<TokenStream> {
+    let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Iterate)?;
+    let (operands, body) = outermost.emit(&mut expansion, &domain, &code!(), &code!());
+    let elements = expansion.finish(
+        &statement.scalars,
+        &context.trust(code!(__stridewise::elements(#operands, #body))),
+    );
+    let krate = &context.krate;
+    Ok(code!({} - #krate::__private::Unused(#elements, 0)))
+}
+
+fn reduce(context: &Context, statement: &Statement) -> Result<TokenStream> {
+    let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Reduce)?;
+    let [Found::Reduction(inner, reduction)] = &outermost.found[..] else {
+        unreachable!("its only operand is the reduction")
     };
-    parts.finish(&expression.scalars, &result)
+    let ((reducer, operation), rank) =
+        (inner.emit_reducer(&mut expansion, &domain, reduction), domain.axes.len());
+    let result = expansion
+        .unwrap_trusted(code!((&#reducer).at([0; #rank], #operation)), ends(&reduction.written).0);
+    let result = inner.unravel(&mut expansion, &domain, reduction, result).0;
+    Ok(expansion.finish(&statement.scalars, &result))
 }

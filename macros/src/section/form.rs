@@ -3,33 +3,51 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::{BinOp, Error, Expr, Result, Token, Type};
+use syn::{Error, Expr, Result, Token, Type};
 
-use super::model::{Context, Expression, Form, Place, Step};
-use super::operands;
+use super::model::{Context, Form, Mode, Operand, Place, Step, Subscript};
 use super::reader::Reader;
-use super::shape::{bare, is_compound_assignment};
+use super::shape::{assignment, bare};
 use super::split::colons;
 use super::tokens::{is_group, is_punct, unwrapped};
+use super::{names, operands};
 
 pub(super) fn parse(context: &Context, input: TokenStream) -> Result<Form> {
     let tokens = unwrapped(input);
-    let mut reader = Reader::new(context);
-    if is_punct(tokens.first(), '@') {
-        return element(&mut reader, &tokens);
+    let form = any_form(&mut Reader::new(context), &tokens)?;
+    match form {
+        Form::Selection(..) | Form::Views(..) | Form::Iterate(_)
+            if context.mode == Mode::Shares =>
+        {
+            Err(Error::new_spanned(
+                tokens.into_iter().collect::<TokenStream>(),
+                "`par_section!` takes an assignment or a reduction; a view or an iterator needs `section!`",
+            ))
+        }
+        form => Ok(form),
     }
-    if let Some(selection) = selection(&mut reader, &tokens)? {
+}
+
+fn any_form(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Form> {
+    if is_punct(tokens.first(), '@') {
+        return element(reader, tokens);
+    }
+    let (tokens, clauses) = reader.split_clauses(tokens)?;
+    (reader.around, reader.clauses) =
+        (names::outside_reductions(&tokens.iter().cloned().collect()), clauses);
+    if let Some(selection) = selection(reader, tokens)? {
         return Ok(selection);
     }
-    let items = reader.parse(&tokens, items).map_err(|error| ternary(&tokens).unwrap_or(error))?;
-    if let [(mutable, expr)] = &items[..] {
-        match bare(expr) {
-            Expr::Assign(assign) => return assignment(&reader, &assign.left, None, &assign.right),
-            Expr::Binary(binary) if is_compound_assignment(&binary.op) => {
-                return assignment(&reader, &binary.left, Some(binary.op), &binary.right);
-            }
-            inner if !mutable && !is_view(&reader, inner) => return iteration(&reader, expr),
-            _ => {}
+    if let Some(reduction) = reader.whole_reduction(tokens)? {
+        return operands::reduction(reader, &reduction).map(Form::Reduce);
+    }
+    let mut items =
+        reader.parse(tokens, items).map_err(|error| ternary(tokens).unwrap_or(error))?;
+    if let [(mutable, expr)] = &mut items[..] {
+        if assignment(expr).is_some() || operands::is_conditional(reader, expr) {
+            return assign(reader, expr);
+        } else if !*mutable && !is_view(reader, bare(expr)) {
+            return iterate(reader, expr);
         }
     }
     let view = |(mutable, expr): &(bool, Expr)| match reader.place(bare(expr))? {
@@ -44,7 +62,7 @@ pub(super) fn parse(context: &Context, input: TokenStream) -> Result<Form> {
              expression or an assignment needs a `section!` of its own",
         )),
     };
-    items.iter().map(view).collect::<Result<_>>().map(Form::Views)
+    Ok(Form::Views(items.iter().map(view).collect::<Result<_>>()?, reader.clauses.clone()))
 }
 
 /// The error for C's `c ? x : y`, if there is one among tokens that did not parse.
@@ -65,7 +83,7 @@ fn ternary(tokens: &[TokenTree]) -> Option<Error> {
 /// `@` and one element, which is how an expansion passes on an `a[^1]`.
 fn element(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Form> {
     let expr = reader.expression(&tokens[1..])?;
-    let place = reader.place(&expr)?.filter(|place| place.rank() == 0);
+    let place = reader.place(&expr)?.filter(|place| place.axes().is_empty());
     place.map(Form::Element).ok_or_else(|| Error::new(tokens[0].span(), "expected an expression"))
 }
 
@@ -140,63 +158,39 @@ fn selection(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Option<Form>> 
     if place.has_list() {
         return Err(place.error("a selection has no data, so it cannot have an index list"));
     }
+    if place.subscripts().any(|each| matches!(each, Subscript::Sum(_) | Subscript::Held(..))) {
+        return Err(place.error("a selection has only indices and ranges that are written out; name the axes of its view"));
+    }
     place.steps.splice(0..0, fields);
     Ok(Some(Form::Selection(Box::new(array), place)))
 }
 
-fn assignment(reader: &Reader, left: &Expr, op: Option<BinOp>, right: &Expr) -> Result<Form> {
-    if let Expr::Tuple(_) | Expr::Array(_) = bare(left) {
-        return Err(Error::new_spanned(
-            reader.written(left),
-            "a `section!` assigns to one section, so write a statement for each; to swap two, \
-             take `section![mut a[:2], mut a[2:]]` and `zip` their `iter_mut()`",
-        ));
-    }
-    let destination = reader.place(bare(left))?;
-    let expression = operands::split(reader, right, destination.as_ref())?;
-    let rank = destination.as_ref().map_or(0, Place::rank);
-    if let Some(operand) = expression.operands.iter().find(|operand| operand.rank() != rank) {
-        let advice = match rank {
-            0 => "; to get one value, reduce it, as in `section![a[..] * b[..]].sum()`",
-            _ => RANK_ADVICE,
-        };
-        let right = operand.rank();
-        return Err(operand.error(format!(
-            "ranks differ: the left side has rank {rank}, and this has rank {right}{advice}"
-        )));
-    }
-    let Some(destination) = destination else {
-        return Err(Error::new_spanned(
-            reader.written(left),
-            "the left side must be a base with subscripts and fields, such as `a[..]`",
-        ));
-    };
-    Ok(match (op, reader.section(bare(right))?) {
-        (None, Some(source)) if !source.has_list() && !destination.has_list() => {
-            Form::Copy(destination, source)
+fn assign(reader: &Reader, expr: &mut Expr) -> Result<Form> {
+    let statement = operands::assignment(reader, expr)?;
+    let is_copy = match (assignment(expr), &statement.targets[..], &statement.formula.operands[..])
+    {
+        (Some((left, None, right)), [target], [Operand::Part(source, _)]) => {
+            reader.indexed(bare(left)).is_some()
+                && matches!(reader.indexed(bare(right)), Some((_, true)))
+                && !target.place.may_repeat()
+                && !source.has_list()
         }
-        _ => Form::Assign(destination, op, expression),
-    })
+        _ => false,
+    };
+    Ok(if is_copy { Form::Copy(statement) } else { Form::Assign(statement) })
 }
 
-const RANK_ADVICE: &str = "; each range gives an axis, an index gives none, and only scalars broadcast. \
-     To repeat or reduce along an axis, loop over it and give it an index";
-
-fn iteration(reader: &Reader, expr: &Expr) -> Result<Form> {
-    let expression = operands::split(reader, expr, None)?;
-    let Expression { operands, .. } = &expression;
-    let Some(rank) = operands.first().map(Place::rank) else {
-        return Err(Error::new_spanned(
+fn iterate(reader: &Reader, expr: &Expr) -> Result<Form> {
+    let statement = operands::iteration(reader, expr)?;
+    if !statement.formula.operands.is_empty() {
+        Ok(Form::Iterate(statement))
+    } else if names::has_reduction(&reader.written(expr)) {
+        reader.ordinary(expr.clone(), true).map(Form::Value)
+    } else {
+        Err(Error::new_spanned(
             reader.written(expr),
             "there is no section here: subscripts go in square brackets, as in `a[1:5]`, and \
              `a[..]` is a whole axis",
-        ));
-    };
-    match operands.iter().find(|operand| operand.rank() != rank) {
-        Some(operand) => Err(operand.error(format!(
-            "ranks differ: the first operand has rank {rank}, and this has rank {}{RANK_ADVICE}",
-            operand.rank()
-        ))),
-        None => Ok(Form::Iterate(expression)),
+        ))
     }
 }

@@ -7,18 +7,18 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Result};
 
 use super::model::{Place, Step, Subscript};
-use super::operands::is_opaque;
 use super::reader::Reader;
 use super::shape::{bare, is_compound_assignment};
-
-/// Methods which suggest that `r` in `v[r].method()` is a range.
-const OF_SLICES: &str = "as_ptr binary_search chunks chunks_exact concat contains ends_with first \
-    get into_iter is_empty is_sorted iter join last len repeat split_at starts_with to_owned to_vec \
-    windows";
+use super::slices::{is_opaque, is_slice_method};
 
 /// Expands the elements in `scalar` that lie in the base of one of `parts`.
-pub(super) fn expand(reader: &Reader, parts: &[Place], scalar: &mut Expr) -> Result<()> {
-    let mut visitor = Lone { reader, parts, outcome: Ok(()) };
+pub(super) fn expand(
+    reader: &Reader,
+    parts: &[Place],
+    scalar: &mut Expr,
+    in_line: bool,
+) -> Result<()> {
+    let mut visitor = Lone { reader, parts, in_line, outcome: Ok(()) };
     visitor.visit_expr_mut(scalar);
     visitor.outcome
 }
@@ -36,6 +36,7 @@ fn depth(part: &Place, base_key: &str) -> usize {
 struct Lone<'a> {
     reader: &'a Reader,
     parts: &'a [Place],
+    in_line: bool,
     outcome: Result<()>,
 }
 
@@ -61,7 +62,7 @@ impl Lone<'_> {
 
     fn visit(&mut self, expr: &mut Expr, as_slice: bool) {
         match self.element(expr, as_slice) {
-            Ok(Some(place)) => *expr = self.reader.element(&place),
+            Ok(Some(place)) => *expr = self.reader.element(&place, self.in_line),
             Ok(None) => self.descend(expr, as_slice),
             Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
         }
@@ -70,6 +71,7 @@ impl Lone<'_> {
     fn descend(&mut self, expr: &mut Expr, as_slice: bool) {
         match expr {
             _ if is_opaque(expr) || self.reader.counts_from_end(expr) => {}
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => {}
             Expr::Paren(inner) => self.visit(&mut inner.expr, as_slice),
             Expr::Group(inner) => self.visit(&mut inner.expr, as_slice),
             Expr::Index(index) => self.visit(&mut index.expr, true),
@@ -79,7 +81,7 @@ impl Lone<'_> {
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => {}
             Expr::Reference(reference) => self.visit(&mut reference.expr, true),
             Expr::MethodCall(call) => {
-                let as_slice = OF_SLICES.split_whitespace().any(|name| call.method == name);
+                let as_slice = is_slice_method(&call.method);
                 self.visit(&mut call.receiver, as_slice);
                 call.args.iter_mut().for_each(|argument| self.visit(argument, false));
             }

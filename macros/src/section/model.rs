@@ -1,6 +1,6 @@
 //! What the input means, with the tokens kept for their spans.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::{BinOp, Member, Type};
 
 /// How the macro was called.
@@ -8,8 +8,17 @@ use syn::{BinOp, Member, Type};
 pub(super) struct Context {
     /// `$crate`
     pub krate: TokenTree,
-    /// Whether a failed check gives an `Err` rather than a panic.
-    pub tries: bool,
+    /// The keyword `unsafe`, as the caller wrote it.
+    pub vouch: Ident,
+    pub mode: Mode,
+}
+
+/// `section!`, `try_section!` or `par_section!`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Panics,
+    Tries,
+    Shares,
 }
 
 /// When the value of an integer expression is known. Later variants allow more.
@@ -51,11 +60,43 @@ pub(super) enum Stop {
     Count(Value),
 }
 
+/// One term of a sum in a subscript: perhaps a name, times some integers.
+#[derive(Clone)]
+pub(super) struct Term {
+    pub name: Option<Ident>,
+    pub factors: Vec<Value>,
+    pub negated: bool,
+}
+
+/// An index list or a mask that is an expression.
+#[derive(Clone)]
+pub(super) struct Computed {
+    /// An iterator over its values.
+    pub values: TokenStream,
+    /// Its axes, each with its name if it has one.
+    pub axes: Vec<Option<Ident>>,
+    /// Whether its operator shows that it is a mask.
+    pub is_mask: bool,
+}
+
 #[derive(Clone)]
 pub(super) enum Subscript {
     Index(Bound),
     Range(Bound, Stop, Option<Value>),
+    /// `@range`, and its step.
+    Held(TokenStream, Option<Value>),
+    /// At least one term has a name.
+    Sum(Vec<Term>),
     List(Place),
+    Computed(Computed),
+}
+
+/// `#name in range`, after `for`.
+#[derive(Clone)]
+pub(super) struct Clause {
+    pub name: Ident,
+    pub range: Subscript,
+    pub written: TokenStream,
 }
 
 #[derive(Clone)]
@@ -78,13 +119,51 @@ pub(super) struct Place {
     pub written: TokenStream,
 }
 
-/// An element-wise expression.
-pub(super) struct Expression {
+/// Something in a formula that differs from element to element.
+pub(super) enum Operand {
+    /// With whether the expression borrows its element.
+    Part(Place, bool),
+    Name(Ident),
+    Reduction(Box<Reduction>),
+}
+
+/// The body of one loop.
+#[derive(Default)]
+pub(super) struct Formula {
     /// The value of one element, with a variable for each operand and each scalar.
     pub value: TokenStream,
-    pub operands: Vec<Place>,
-    /// What is evaluated once.
+    pub operands: Vec<Operand>,
+    /// The numbers of its scalars.
+    pub scalars: Vec<usize>,
+}
+
+/// `#sum(…)` or its like.
+pub(super) struct Reduction {
+    pub operation: Ident,
+    pub formula: Formula,
+    pub clauses: Vec<Clause>,
+    /// Whether the body around it computes it, for one element at a time.
+    pub in_body: bool,
+    pub written: TokenStream,
+}
+
+/// A section that is assigned to, with the operator unless that is `=`.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub place: Place,
+    pub op: Option<BinOp>,
+}
+
+/// What a loop computes, and where that goes.
+#[derive(Default)]
+pub(super) struct Statement {
+    pub targets: Vec<Target>,
+    /// Whether each target is in a branch.
+    pub is_conditional: bool,
+    pub formula: Formula,
+    /// What is evaluated once, for all its formulas.
     pub scalars: Vec<TokenStream>,
+    pub clauses: Vec<Clause>,
 }
 
 pub(super) enum Form {
@@ -92,12 +171,15 @@ pub(super) enum Form {
     /// `a[^1]` inside another form, which has passed it on.
     Element(Place),
     /// One view or a tuple of them, each with whether it is `mut`.
-    Views(Vec<(bool, Place)>),
-    /// `b[…] = a[…]`, with no index list.
-    Copy(Place, Place),
-    /// With the operator, unless it is `=`.
-    Assign(Place, Option<BinOp>, Expression),
-    Iterate(Expression),
+    Views(Vec<(bool, Place)>, Vec<Clause>),
+    /// `b[…] = a[…]`, where the copy kernels can do it. The only operand is the source.
+    Copy(Statement),
+    Assign(Statement),
+    Iterate(Statement),
+    /// The only operand is a reduction.
+    Reduce(Statement),
+    /// Ordinary Rust around some reductions.
+    Value(TokenStream),
 }
 
 impl Bound {
@@ -114,24 +196,66 @@ impl Bound {
     }
 }
 
+impl Term {
+    /// The product of its factors, if they are literals.
+    pub fn literal(&self) -> Option<i128> {
+        let sign = if self.negated { -1 } else { 1 };
+        self.factors
+            .iter()
+            .try_fold(sign, |product: i128, factor| product.checked_mul(factor.literal?))
+    }
+}
+
 impl Subscript {
-    /// The number of axes that it gives the result.
-    pub fn rank(&self) -> usize {
+    /// The axes that it gives the result, each with its name if it has one.
+    pub fn axes(&self) -> Vec<Option<&Ident>> {
         match self {
-            Self::Index(_) => 0,
-            Self::Range(..) => 1,
-            Self::List(list) => list.rank(),
+            Self::Index(_) => Vec::new(),
+            Self::Range(..) | Self::Held(..) | Self::Computed(Computed { is_mask: true, .. }) => {
+                vec![None]
+            }
+            Self::Sum(terms) => {
+                terms.iter().filter_map(|term| term.name.as_ref()).map(Some).collect()
+            }
+            Self::List(list) => list.axes(),
+            Self::Computed(computed) => computed.axes.iter().map(Option::as_ref).collect(),
         }
+    }
+
+    /// The number of the base's axes that it stands for.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Computed(Computed { is_mask: true, axes, .. }) => axes.len(),
+            _ => 1,
+        }
+    }
+
+    /// Its name, if it is nothing but one.
+    pub fn lone_name(&self) -> Option<&Ident> {
+        match self {
+            Self::Sum(terms) => match &terms[..] {
+                [Term { name, factors, negated: false }] if factors.is_empty() => name.as_ref(),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Computed(_))
     }
 
     pub fn purity(&self) -> Purity {
         let values = match self {
-            Self::List(_) => return Purity::Effects,
-            Self::Index(index) => [index.value(), None, None],
-            Self::Range(lo, Stop::Count(count), step) => [lo.value(), Some(count), step.as_ref()],
-            Self::Range(lo, Stop::Before(hi) | Stop::After(hi), step) => {
-                [lo.value(), hi.value(), step.as_ref()]
+            Self::List(_) | Self::Computed(_) | Self::Held(..) => return Purity::Effects,
+            Self::Index(index) => vec![index.value()],
+            Self::Range(lo, Stop::Count(count), step) => {
+                vec![lo.value(), Some(count), step.as_ref()]
             }
+            Self::Range(lo, Stop::Before(hi) | Stop::After(hi), step) => {
+                vec![lo.value(), hi.value(), step.as_ref()]
+            }
+            Self::Sum(terms) => terms.iter().flat_map(|term| &term.factors).map(Some).collect(),
         };
         values.iter().flatten().map(|value| value.purity).max().unwrap_or(Purity::Literal)
     }
@@ -149,8 +273,14 @@ impl Place {
         })
     }
 
+    /// The axes of its subscripts, in order. A name may come more than once.
+    pub fn axes(&self) -> Vec<Option<&Ident>> {
+        self.subscripts().flat_map(Subscript::axes).collect()
+    }
+
+    /// The number of its unnamed axes.
     pub fn rank(&self) -> usize {
-        self.subscripts().map(Subscript::rank).sum()
+        self.axes().iter().filter(|name| name.is_none()).count()
     }
 
     pub fn purity(&self) -> Purity {
@@ -158,7 +288,17 @@ impl Place {
     }
 
     pub fn has_list(&self) -> bool {
-        self.subscripts().any(|subscript| matches!(subscript, Subscript::List(_)))
+        self.subscripts().any(Subscript::is_list)
+    }
+
+    /// Whether the tokens leave it open that it holds an element twice.
+    pub fn may_repeat(&self) -> bool {
+        let repeats = |terms: &[Term]| {
+            let named: Vec<_> = terms.iter().filter(|term| term.name.is_some()).collect();
+            named.len() > 1 || named[0].literal().is_none_or(|factor| factor == 0)
+        };
+        self.subscripts()
+            .any(|each| each.is_list() || matches!(each, Subscript::Sum(terms) if repeats(terms)))
     }
 
     /// Whether the two lead to different fields, and so share nothing whatever their subscripts.
@@ -175,5 +315,17 @@ impl Place {
 
     pub fn error(&self, message: impl std::fmt::Display) -> syn::Error {
         syn::Error::new_spanned(&self.written, message)
+    }
+}
+
+impl Formula {
+    /// Every section in it, those inside reductions too.
+    pub fn places(&self) -> Vec<&Place> {
+        let each = self.operands.iter().flat_map(|operand| match operand {
+            Operand::Part(place, _) => vec![place],
+            Operand::Name(_) => Vec::new(),
+            Operand::Reduction(reduction) => reduction.formula.places(),
+        });
+        each.collect()
     }
 }

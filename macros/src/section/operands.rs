@@ -1,205 +1,446 @@
-//! Takes an expression apart into sections, scalars that are evaluated once, and the rest.
+//! Takes an expression apart into operands, scalars and the rest.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Error, Expr, Result, Stmt};
+use syn::{BinOp, Block, Error, Expr, Pat, Result, Stmt, Token};
 
-use super::lone;
-use super::model::{Expression, Place, Purity};
+use super::model::{Formula, Operand, Place, Reduction, Statement, Target};
+use super::names::{Kind, Mark};
 use super::reader::Reader;
-use super::shape::{
-    OUR_MACROS, bare, is_comparison, is_compound_assignment, is_macro, is_plain_place, purity,
-    variable_of,
-};
-use super::tokens::{any_token, ends, is_lower_case, variable};
+use super::scalars::{Timing, Usage, changed_by};
+use super::shape::{self, bare, is_comparison, is_macro, variable_of};
+use super::slices;
+use super::tokens::{any_token, code, ends, is_lower_case, variable};
 
-/// What the surrounding expression does with an operand.
-#[derive(Clone, Copy, PartialEq)]
-enum Usage {
-    /// Consumes it, so each element needs a clone.
-    Value,
-    /// Consumes it, or reborrows it if it is a `&mut`.
-    Argument,
-    /// May only borrow it: a receiver, a side of a comparison, a scrutinee.
-    Place,
-}
+/// The standard macros that borrow each argument.
+const FORMATTING: [&str; 9] = [
+    "format",
+    "format_args",
+    "write",
+    "writeln",
+    "print",
+    "println",
+    "eprint",
+    "eprintln",
+    "panic",
+];
 
-/// `destination` is the section assigned to, if there is one.
-pub(super) fn split(
-    reader: &Reader,
-    expr: &Expr,
-    destination: Option<&Place>,
-) -> Result<Expression> {
-    // How a scalar is read depends on the parts, even on those that come after it.
-    let mut parts = split_among(reader, expr, destination, &[])?.operands;
-    parts.extend(destination.cloned());
-    split_among(reader, expr, destination, &parts)
-}
+/// A condition under which something is reached. It wraps a `bool`, which it makes false otherwise.
+pub(super) type Guard = Box<dyn Fn(TokenStream) -> TokenStream>;
 
-fn split_among(
-    reader: &Reader,
-    expr: &Expr,
-    destination: Option<&Place>,
-    parts: &[Place],
-) -> Result<Expression> {
-    let mut splitter = Splitter {
-        reader,
-        destination,
-        parts,
-        varying: Vec::new(),
-        hoists: true,
-        operands: Vec::new(),
-        scalars: Vec::new(),
-        outcome: Ok(()),
-    };
-    let mut expr = bare(expr).clone();
-    splitter.operand(&mut expr, Usage::Value);
-    let Splitter { operands, scalars, outcome, .. } = splitter;
-    outcome?;
-    Ok(Expression { value: reader.ordinary(expr, false)?, operands, scalars })
-}
-
-struct Splitter<'a> {
-    reader: &'a Reader,
-    destination: Option<&'a Place>,
-    /// Every section in the statement.
-    parts: &'a [Place],
-    /// The variables that the expression itself binds or assigns, which differ between elements.
-    varying: Vec<String>,
-    /// False where moving an operand out would change its meaning.
-    hoists: bool,
-    operands: Vec<Place>,
-    scalars: Vec<TokenStream>,
+pub(super) struct Splitter<'a> {
+    pub reader: &'a Reader,
+    /// Every section in the statement, and those that it assigns to.
+    pub parts: &'a [Place],
+    pub written: &'a [Target],
+    /// Whether the elements are visited in order, so that the expression may change a variable.
+    pub in_order: bool,
+    /// The variables that the expression binds, and the others that it may change.
+    pub bound: Vec<String>,
+    pub changed: Vec<String>,
+    pub timing: Timing,
+    pub guards: Vec<Guard>,
+    /// How many of the expression's own loops and labelled blocks are around this point.
+    loops: usize,
+    pub statement: Statement,
     outcome: Result<()>,
 }
 
-/// Whether it is ordinary Rust, whatever ranges it has inside.
-pub(super) fn is_opaque(expr: &Expr) -> bool {
-    use Expr::*;
-    matches!(expr, Block(_) | Closure(_) | Const(_) | Async(_) | ForLoop(_) | While(_) | Loop(_))
+/// An assignment, or some in the branches of a condition.
+pub(super) fn assignment(reader: &Reader, expr: &Expr) -> Result<Statement> {
+    split(reader, expr, false, |splitter, expr| {
+        splitter.statement.is_conditional = shape::assignment(expr).is_none();
+        splitter.assignments(expr);
+    })
 }
 
-/// Looks for a section.
-struct Finder<'a>(&'a Reader, bool);
+pub(super) fn iteration(reader: &Reader, expr: &Expr) -> Result<Statement> {
+    split(reader, expr, true, |splitter, expr| splitter.operand(expr, Usage::Value))
+}
 
-impl VisitMut for Finder<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Some((_, true)) = self.0.indexed(expr) {
-            self.1 = true;
-        } else if !self.1 && !is_opaque(expr) {
-            visit_mut::visit_expr_mut(self, expr);
+pub(super) fn reduction(reader: &Reader, mark: &Mark) -> Result<Statement> {
+    split(reader, &Expr::Verbatim(TokenStream::new()), false, |splitter, expr| {
+        let outcome = splitter.reduction(mark, expr);
+        splitter.note(outcome);
+    })
+}
+
+/// Whether it is an `if` or a `match` with an assignment to a section in a branch.
+pub(super) fn is_conditional(reader: &Reader, expr: &mut Expr) -> bool {
+    let assigns = |expr: &mut Expr| match shape::assignment(expr) {
+        Some((left, ..)) => {
+            matches!(reader.indexed(bare(left)), Some((_, true)))
+                || matches!(bare(left), Expr::Tuple(_))
         }
-    }
-
-    fn visit_expr_if_mut(&mut self, branch: &mut syn::ExprIf) {
-        visit_mut::visit_expr_if_mut(self, branch);
-        if let Some(Expr::Block(otherwise)) = branch.else_branch.as_mut().map(|(_, e)| &mut **e) {
-            self.visit_block_mut(&mut otherwise.block);
+        None => is_conditional(reader, expr),
+    };
+    let in_block = |block: &mut Block| {
+        block
+            .stmts
+            .iter_mut()
+            .any(|it| matches!(it, Stmt::Expr(expr, _) if assigns(&mut expr.clone())))
+    };
+    let in_branch = |expr: &mut Expr| {
+        if let Expr::Block(inner) = expr { in_block(&mut inner.block) } else { assigns(expr) }
+    };
+    match expr {
+        Expr::If(branch) => {
+            in_block(&mut branch.then_branch)
+                || branch.else_branch.iter_mut().any(|(_, it)| in_branch(it))
         }
+        Expr::Match(choice) => choice.arms.iter_mut().any(|arm| in_branch(&mut arm.body)),
+        _ => false,
     }
+}
 
-    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
-        visit_mut::visit_arm_mut(self, arm);
-        if let Expr::Block(body) = &mut *arm.body {
-            self.visit_block_mut(&mut body.block);
-        }
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.1 |= !is_macro(call, &OUR_MACROS) && self.0.has_range(call.tokens.clone());
-    }
+fn split(
+    reader: &Reader,
+    expr: &Expr,
+    in_order: bool,
+    walk: impl Fn(&mut Splitter, &mut Expr),
+) -> Result<Statement> {
+    let among = |parts: &[Place], written: &[Target]| {
+        let mut expr = bare(expr).clone();
+        let mut splitter = Splitter {
+            reader,
+            parts,
+            written,
+            in_order,
+            bound: Vec::new(),
+            changed: changed_by(reader, &expr),
+            timing: Timing::Before,
+            guards: Vec::new(),
+            loops: 0,
+            statement: Statement { clauses: reader.clauses.clone(), ..Statement::default() },
+            outcome: Ok(()),
+        };
+        walk(&mut splitter, &mut expr);
+        splitter.outcome.clone()?;
+        splitter.statement.formula.value = splitter.finish(expr)?;
+        Ok::<_, Error>(splitter.statement)
+    };
+    // How a scalar is read depends on the parts, even on those that come after it.
+    let first = among(&[], &[])?;
+    let targets = first.targets.iter().map(|target| &target.place);
+    among(
+        &first.formula.places().into_iter().chain(targets).cloned().collect::<Vec<_>>(),
+        &first.targets,
+    )
 }
 
 impl Splitter<'_> {
-    fn fail(&mut self, error: Error) {
-        self.outcome = self.outcome.clone().and(Err(error));
+    fn note(&mut self, outcome: Result<()>) {
+        self.outcome = self.outcome.clone().and(outcome);
     }
 
-    fn has_section(&self, expr: &mut Expr) -> bool {
-        let mut finder = Finder(self.reader, false);
-        finder.visit_expr_mut(expr);
-        finder.1
+    fn finish(&self, expr: Expr) -> Result<TokenStream> {
+        slices::refuse_doubtful(self.reader, &expr, &[])?;
+        self.reader.ordinary(expr, false)
     }
 
-    /// Whether it names a varying variable, perhaps in a format string.
-    fn varies(&self, expr: &Expr) -> bool {
+    /// Whether it mentions one of those variables, perhaps in a format string.
+    pub(super) fn mentions(&self, expr: &Expr, variables: &[String]) -> bool {
         let mut after_dot = false;
         let mut names_one = |token: &TokenTree| {
             let text =
                 if let TokenTree::Group(_) = token { String::new() } else { token.to_string() };
             let is_field = std::mem::replace(&mut after_dot, text == ".");
             after_dot &= !is_field;
-            self.varying.iter().any(|name| match token {
+            variables.iter().any(|name| match token {
                 TokenTree::Literal(_) => {
                     ["}", ":"].iter().any(|end| text.contains(&format!("{{{name}{end}")))
                 }
                 _ => !is_field && text == *name,
             })
         };
-        !self.varying.is_empty() && any_token(self.reader.written(expr), &mut names_one)
+        !variables.is_empty() && any_token(self.reader.written(expr), &mut names_one)
     }
 
-    fn vary(&mut self, name: &Ident) {
-        if is_lower_case(name) {
-            self.varying.push(name.to_string());
-        }
+    /// Whether it differs between elements for any reason but a section.
+    fn varies(&self, expr: &Expr) -> bool {
+        self.mentions(expr, &self.bound)
+            || self.mentions(expr, &self.changed)
+            || self.reader.has_name(expr.to_token_stream())
     }
 
     fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
-        let len = self.varying.len();
+        let len = self.bound.len();
         walk(self);
-        self.varying.truncate(len);
+        self.bound.truncate(len);
     }
 
-    fn without_hoisting(&mut self, walk: impl FnOnce(&mut Self)) {
-        let hoists = std::mem::replace(&mut self.hoists, false);
+    /// Walks something that is evaluated no earlier than `timing` says.
+    fn no_earlier(&mut self, timing: Timing, walk: impl FnOnce(&mut Self)) {
+        let outer = self.timing;
+        self.timing = outer.max(timing);
         walk(self);
-        self.hoists = hoists;
+        self.timing = outer;
     }
 
-    fn operand(&mut self, expr: &mut Expr, usage: Usage) {
-        let outcome = if matches!(expr, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)) {
-            Err(cannot_leave(self.reader, expr))
-        } else if self.is_section(expr) {
-            self.section(expr)
-        } else if matches!(expr, Expr::Let(_)) || self.has_section(expr) || self.varies(expr) {
-            self.per_element(expr, usage)
-        } else if self.hoists && !stays(expr, usage) {
-            self.hoist(expr, usage)
-        } else {
-            Ok(())
+    /// Walks a branch. Its guard is left out unless it `stands_alone`, which only makes it hold more often.
+    fn guarded(
+        &mut self,
+        stands_alone: bool,
+        guard: impl Fn(TokenStream) -> TokenStream + 'static,
+        walk: impl FnOnce(&mut Self),
+    ) {
+        let depth = self.guards.len();
+        self.guards.extend(stands_alone.then(|| Box::new(guard) as Guard));
+        self.no_earlier(Timing::OnFirstUse, walk);
+        self.guards.truncate(depth);
+    }
+
+    pub(super) fn operand(&mut self, expr: &mut Expr, usage: Usage) {
+        let reader = self.reader;
+        let outcome = match (&*expr, reader.marked(expr)) {
+            (Expr::Break(_) | Expr::Continue(_), _) if self.loops > 0 => {
+                self.per_element(expr, usage)
+            }
+            (Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _) => {
+                Err(cannot_leave(reader, expr))
+            }
+            (_, Some(Mark { name, kind: Kind::Name, written })) => {
+                *expr = self.add(Operand::Name(name.clone()), written);
+                Ok(())
+            }
+            (_, Some(mark @ Mark { kind: Kind::Open(..), .. })) => self.reduction(mark, expr),
+            _ if self.is_section(expr) => self.section(expr, usage == Usage::Borrowed),
+            _ if matches!(expr, Expr::Let(_))
+                || slices::is_element_wise(reader, expr)
+                || self.varies(expr) =>
+            {
+                self.per_element(expr, usage)
+            }
+            _ => self.scalar(expr, usage),
         };
-        if let Err(error) = outcome {
-            self.fail(error);
-        }
+        self.note(outcome);
     }
 
-    fn section(&mut self, expr: &mut Expr) -> Result<()> {
-        let Some(place) = self.reader.place(expr)? else { return Ok(()) };
-        if self.varies(expr) {
-            return Err(place.error(
-                "subscripts are evaluated once, before the loop, so they cannot use a variable of \
-                 the expression itself",
-            ));
+    /// The variable for the next operand, spanned so that an error underlines what was `written`.
+    fn add(&mut self, operand: Operand, written: &TokenStream) -> Expr {
+        let ((first, last), operands) = (ends(written), &mut self.statement.formula.operands);
+        let element = variable("element", operands.len(), last);
+        let inner = match &operand {
+            Operand::Part(..) => {
+                let star = quote_spanned!(first=> *);
+                quote!(#star #element)
+            }
+            Operand::Reduction(reduction) if reduction.in_body => {
+                quote_spanned!(first=> #element())
+            }
+            _ => element.into_token_stream(),
+        };
+        operands.push(operand);
+        Expr::Verbatim(quote_spanned!(first=> (#inner)))
+    }
+
+    fn section(&mut self, expr: &mut Expr, is_borrowed: bool) -> Result<()> {
+        if let Some(place) = self.place(expr)? {
+            let written = place.written.clone();
+            *expr = self.add(Operand::Part(place, is_borrowed), &written);
         }
-        let (first, last) = ends(&place.written);
-        let element = variable("element", self.operands.len(), last);
-        let mut inner = quote_spanned!(first=> *);
-        element.to_tokens(&mut inner);
-        *expr = Expr::Verbatim(quote_spanned!(first=> (#inner)));
-        self.operands.push(place);
         Ok(())
     }
 
-    fn per_element(&mut self, expr: &mut Expr, usage: Usage) -> Result<()> {
+    fn place(&self, expr: &Expr) -> Result<Option<Place>> {
+        match self.reader.place(expr)? {
+            Some(place) if self.mentions(expr, &self.bound) => Err(place.error(
+                "subscripts are evaluated once, before the loop, so they cannot use a variable of \
+                 the expression itself",
+            )),
+            place => Ok(place),
+        }
+    }
+
+    /// A reduction is a loop of its own, with a formula of its own.
+    fn reduction(&mut self, mark: &Mark, expr: &mut Expr) -> Result<()> {
+        let Kind::Open(argument, clauses) = &mark.kind else { return Ok(()) };
+        if self.mentions(argument, &self.bound) {
+            let message = "a reduction is computed apart from the expression around it, so it cannot use a variable that the expression binds";
+            return Err(Error::new_spanned(&mark.written, message));
+        }
+        let (in_body, mut argument) =
+            (self.in_order || self.timing > Timing::Before, bare(argument).clone());
+        let outer = std::mem::take(&mut self.statement.formula);
+        let (in_order, guards) =
+            (std::mem::replace(&mut self.in_order, false), std::mem::take(&mut self.guards));
+        self.changed.extend(changed_by(self.reader, &argument));
+        // What is inside a reduction that a body computes must be computed by its body too.
+        self.no_earlier(if in_body { Timing::OnFirstUse } else { Timing::Before }, |this| {
+            this.operand(&mut argument, Usage::Value)
+        });
+        (self.in_order, self.guards) = (in_order, guards);
+        let formula = Formula {
+            value: self.finish(argument)?,
+            ..std::mem::replace(&mut self.statement.formula, outer)
+        };
+        let (operation, written) = (mark.name.clone(), mark.written.clone());
+        let reduction =
+            Reduction { operation, formula, clauses: clauses.clone(), in_body, written };
+        *expr = self.add(Operand::Reduction(Box::new(reduction)), &mark.written);
+        Ok(())
+    }
+
+    /// Rewrites the statement as the values that it assigns, each with its address.
+    fn assignments(&mut self, expr: &mut Expr) {
+        let outcome = match expr {
+            Expr::If(branch) => {
+                return self.condition(branch, Self::assignments_in, Self::assignments);
+            }
+            Expr::Match(choice) => return self.choice(choice, Self::assignments),
+            Expr::Block(inner) => return self.assignments_in(&mut inner.block),
+            Expr::Tuple(unit) if unit.elems.is_empty() => return,
+            _ => self.assign(expr),
+        };
+        self.note(outcome);
+    }
+
+    fn assignments_in(&mut self, block: &mut Block) {
+        match &mut block.stmts[..] {
+            [] => {}
+            [Stmt::Expr(expr, _)] => self.assignments(expr),
+            _ => self.note(Err(Error::new(block.brace_token.span.join(), ONE_IN_EACH))),
+        }
+    }
+
+    fn assign(&mut self, expr: &mut Expr) -> Result<()> {
+        let written = self.reader.written(expr);
+        let (left, op, right) =
+            shape::assignment(expr).ok_or_else(|| Error::new_spanned(&written, ONE_IN_EACH))?;
+        let lefts = match (bare(left), op) {
+            (Expr::Tuple(tuple), None) if !tuple.elems.is_empty() => {
+                tuple.elems.iter().map(bare).collect()
+            }
+            (Expr::Tuple(_) | Expr::Array(_), _) => {
+                let message = "several sections are assigned as a tuple, with a plain `=`: `(x[..], y[..]) = (…, …)`";
+                return Err(Error::new_spanned(self.reader.written(left), message));
+            }
+            (left, _) => vec![left],
+        };
+        let (first, is_tuple) =
+            (self.statement.targets.len(), matches!(bare(left), Expr::Tuple(_)));
+        for left in lefts {
+            let Some(place) = self.place(left)? else {
+                let advice = match slices::is_element_wise(self.reader, right) {
+                    true => "; to get one value, reduce, as in `let sum = section![#sum(a[..])]`",
+                    false => "",
+                };
+                let message = format!(
+                    "the left side must be a base with subscripts and fields, such as `a[..]`{advice}"
+                );
+                return Err(Error::new_spanned(self.reader.written(left), message));
+            };
+            self.statement.targets.push(Target { place, op });
+        }
+        let mut value = bare(right).clone();
+        self.operand(&mut value, Usage::Value);
+        slices::refuse_doubtful(self.reader, &value, &self.bound)?;
+        let value = self.reader.ordinary(value, false)?;
+
+        let (is_conditional, numbers) =
+            (self.statement.is_conditional, first..self.statement.targets.len());
+        let stored = |number: usize, value: TokenStream| {
+            let (address, slot) = (
+                variable("address", number, Span::mixed_site()),
+                variable("slot", number, Span::mixed_site()),
+            );
+            let pair = if op.is_none() {
+                code!(__stridewise::assigned(#address, #value))
+            } else {
+                code!((#address, #value))
+            };
+            if is_conditional { code!(#slot = __stridewise::Some(#pair);) } else { code!(#pair,) }
+        };
+        let values: Vec<_> =
+            numbers.clone().map(|number| variable("value", number, Span::mixed_site())).collect();
+        let (bind, stores): (_, TokenStream) = match is_tuple {
+            true => (
+                code!(let (#(#values,)*) = #value;),
+                numbers.zip(&values).map(|(number, it)| stored(number, code!(#it))).collect(),
+            ),
+            false => (code!(), stored(first, value)),
+        };
+        *expr = Expr::Verbatim(if is_conditional {
+            code!({ #bind #stores })
+        } else {
+            code!({ #bind (#stores) })
+        });
+        Ok(())
+    }
+
+    fn condition(
+        &mut self,
+        branch: &mut syn::ExprIf,
+        block: fn(&mut Self, &mut Block),
+        otherwise: fn(&mut Self, &mut Expr),
+    ) {
+        let alone = !self.varies_but_by_name(&branch.cond);
+        self.scoped(|this| {
+            this.operand(&mut branch.cond, Usage::Value);
+            let cond = branch.cond.clone();
+            this.guarded(
+                alone,
+                move |inner| code!(if #cond { #inner } else { false }),
+                |this| block(this, &mut branch.then_branch),
+            );
+        });
+        if let Some((_, rest)) = &mut branch.else_branch {
+            let cond = branch.cond.clone();
+            self.guarded(
+                alone,
+                move |inner| code!(if #cond { false } else { #inner }),
+                |this| otherwise(this, rest),
+            );
+        }
+    }
+
+    fn choice(&mut self, choice: &mut syn::ExprMatch, body: fn(&mut Self, &mut Expr)) {
+        let mut alone = !self.varies_but_by_name(&choice.expr);
+        self.operand(&mut choice.expr, Usage::Place);
+        let mut patterns = Vec::new();
+        for arm in &mut choice.arms {
+            alone &= !self.varies_but_by_name(&Expr::Verbatim(arm.pat.to_token_stream()));
+            self.scoped(|this| {
+                this.no_earlier(Timing::OnFirstUse, |this| this.visit_pat_mut(&mut arm.pat));
+                let (value, before, pattern) = (choice.expr.clone(), patterns.clone(), arm.pat.clone());
+                let guard = move |inner| code!(match #value { #(#before => false,)* #pattern => #inner, _ => false });
+                this.guarded(alone, guard, |this| body(this, &mut arm.body));
+            });
+            patterns.push(arm.pat.clone());
+        }
+    }
+
+    fn varies_but_by_name(&self, expr: &Expr) -> bool {
+        self.mentions(expr, &self.bound) || self.mentions(expr, &self.changed)
+    }
+
+    pub(super) fn per_element(&mut self, expr: &mut Expr, usage: Usage) -> Result<()> {
         match expr {
             Expr::Try(_) | Expr::Await(_) => return Err(cannot_leave(self.reader, expr)),
             Expr::Paren(inner) => self.operand(&mut inner.expr, usage),
             Expr::Group(inner) => self.operand(&mut inner.expr, usage),
-            Expr::Assign(assign) => self.assignment(&mut assign.left, &mut assign.right)?,
-            Expr::Binary(binary) if is_compound_assignment(&binary.op) => {
-                self.assignment(&mut binary.left, &mut binary.right)?;
+            Expr::Assign(_) => self.inner_assignment(expr)?,
+            Expr::Binary(binary) if shape::is_compound_assignment(&binary.op) => {
+                self.inner_assignment(expr)?
+            }
+            Expr::Binary(syn::ExprBinary {
+                left,
+                op: op @ (BinOp::And(_) | BinOp::Or(_)),
+                right,
+                ..
+            }) => {
+                let alone = !self.varies_but_by_name(left);
+                self.operand(left, Usage::Value);
+                keep_edition(left);
+                let (left, negation) = (left.clone(), matches!(op, BinOp::Or(_)).then(|| code!(!)));
+                let guard = move |inner| match &negation {
+                    Some(not) => code!(#not(#left) && #inner),
+                    None => code!(if #left { #inner } else { false }),
+                };
+                self.guarded(alone, guard, |this| this.operand(right, Usage::Value));
+                keep_edition(right);
             }
             Expr::Binary(binary) => {
                 let usage = if is_comparison(&binary.op) { Usage::Place } else { Usage::Value };
@@ -217,55 +458,77 @@ impl Splitter<'_> {
                 }
                 call.args.iter_mut().for_each(|argument| self.operand(argument, Usage::Argument));
             }
-            Expr::Reference(reference) => {
-                if let (Some(_), Some(place)) =
-                    (reference.mutability, self.outer_section(&reference.expr)?)
-                {
-                    return Err(place.error(
-                        "an expression only reads its sections; for a mutable view, write `mut` \
-                         with no `&`",
-                    ));
+            Expr::Field(field) => self.operand(&mut field.base, usage.max(Usage::Place)),
+            Expr::Reference(syn::ExprReference { mutability, expr: inner, .. }) => {
+                if mutability.is_some() {
+                    if let Some(place) = self.outer_section(inner)? {
+                        return Err(place.error(
+                            "an expression only reads its sections; for a mutable view, write `mut` \
+                             with no `&`",
+                        ));
+                    }
+                    self.refuse_change(inner)?;
                 }
-                self.operand(&mut reference.expr, Usage::Place);
+                self.operand(inner, Usage::Borrowed);
             }
+            Expr::RawAddr(address) => self.operand(&mut address.expr, Usage::Borrowed),
             Expr::Index(index) => {
-                self.without_hoisting(|this| this.operand(&mut index.expr, Usage::Place))
+                let inside = self.reader.brackets(index).and_then(|hidden| hidden.index.clone());
+                self.operand(&mut index.expr, usage.max(Usage::Place));
+                if let Some(mut inside) = inside {
+                    self.operand(&mut inside, Usage::Argument);
+                    *index.index = inside;
+                }
             }
             Expr::Let(binding) => {
                 self.operand(&mut binding.expr, Usage::Place);
                 self.visit_pat_mut(&mut binding.pat);
             }
-            Expr::If(branch) => {
-                self.scoped(|this| {
-                    this.operand(&mut branch.cond, Usage::Value);
-                    this.visit_block_mut(&mut branch.then_branch);
-                });
-                if let Some((_, otherwise)) = &mut branch.else_branch {
-                    self.branch(otherwise);
-                }
-            }
-            Expr::Match(choice) => {
-                self.operand(&mut choice.expr, Usage::Place);
-                for arm in &mut choice.arms {
-                    self.scoped(|this| {
-                        this.visit_pat_mut(&mut arm.pat);
-                        this.branch(&mut arm.body);
-                    });
-                }
+            Expr::If(branch) => self.condition(branch, Self::visit_block_mut, Self::branch),
+            Expr::Match(choice) => self.choice(choice, Self::branch),
+            Expr::Macro(call) if is_macro(&call.mac, &["matches"]) => {
+                *expr = matches_as_match(&call.mac)?;
+                self.per_element(expr, usage)?;
             }
             Expr::Repeat(repeat) => self.operand(&mut repeat.expr, Usage::Value),
+            // An operand stays inside the block that makes it legal.
             Expr::Unsafe(block) => {
-                self.without_hoisting(|this| this.visit_block_mut(&mut block.block))
+                self.no_earlier(Timing::OnFirstUse, |this| this.visit_block_mut(&mut block.block))
             }
-            _ if is_opaque(expr) => {}
+            Expr::ForLoop(each) => {
+                self.operand(&mut each.expr, Usage::Argument);
+                self.repeated(|this| {
+                    this.visit_pat_mut(&mut each.pat);
+                    this.visit_block_mut(&mut each.body);
+                });
+            }
+            Expr::While(_) | Expr::Loop(_) => {
+                self.repeated(|this| visit_mut::visit_expr_mut(this, expr))
+            }
+            Expr::Block(block) if block.label.is_some() => {
+                self.repeated(|this| this.visit_block_mut(&mut block.block))
+            }
+            Expr::Block(block) => self.visit_block_mut(&mut block.block),
+            _ if slices::is_opaque(expr) => {
+                slices::refuse_doubtful(self.reader, expr, &self.bound)?;
+                Names(self).visit_expr_mut(expr);
+                *expr = Expr::Verbatim(self.reader.ordinary(expr.clone(), false)?);
+            }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         Ok(())
     }
 
+    /// Walks the inside of a loop, where everything runs as often as it is reached.
+    fn repeated(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.loops += 1;
+        self.scoped(|this| this.no_earlier(Timing::EachTime, walk));
+        self.loops -= 1;
+    }
+
     /// Whether it is a section of something that the expression did not bind itself.
     fn is_section(&self, expr: &Expr) -> bool {
-        matches!(self.reader.indexed(expr), Some((base, true)) if !self.varies(base))
+        matches!(self.reader.indexed(expr), Some((base, true)) if !self.mentions(base, &self.bound) && !self.reader.has_name(base.to_token_stream()))
     }
 
     fn outer_section(&self, expr: &Expr) -> Result<Option<Place>> {
@@ -275,68 +538,84 @@ impl Splitter<'_> {
     /// The braces of a branch do not make it ordinary Rust.
     fn branch(&mut self, body: &mut Expr) {
         match body {
-            Expr::Block(body) => self.visit_block_mut(&mut body.block),
+            Expr::Block(body) if body.label.is_none() => self.visit_block_mut(&mut body.block),
             _ => self.operand(body, Usage::Value),
         }
     }
 
-    fn assignment(&mut self, left: &mut Expr, right: &mut Expr) -> Result<()> {
+    fn inner_assignment(&mut self, expr: &mut Expr) -> Result<()> {
+        let Some((left, _, right)) = shape::assignment(expr) else { return Ok(()) };
         if let Some(place) = self.outer_section(left)? {
-            return Err(place.error(match self.destination {
-                Some(_) => "a `section!` assigns to one section, which comes first",
-                None => {
-                    "the assignment comes first, and a condition goes on its right: write \
-                     `a[..] = if a[..] > 0 { 0 } else { a[..] }`"
-                }
-            }));
+            return Err(place.error(
+                "a section is assigned by the whole statement, or by all of a branch of it, as in \
+                 `if a[..] > 0 { b[..] = 0 }`; several at once are a tuple: `(a[..], b[..]) = (1, 1)`",
+            ));
+        }
+        self.refuse_change(left)?;
+        if matches!(left, Expr::Index(_)) {
+            self.no_earlier(Timing::EachTime, |this| this.operand(left, Usage::Place));
         }
         self.operand(right, Usage::Value);
         Ok(())
     }
 
-    /// Evaluates `expr` before the loop, and leaves the variable that holds it.
-    fn hoist(&mut self, expr: &mut Expr, usage: Usage) -> Result<()> {
-        let inner = bare(expr);
-        let (span, _) = ends(&expr.to_token_stream());
-        let scalar = variable("scalar", self.scalars.len(), span);
-        let mut value = inner.clone();
-        lone::expand(self.reader, self.parts, &mut value)?;
-        let value = self.reader.ordinary(value, true)?;
-        let indexed = self.reader.indexed(inner).map(|(base, _)| self.reader.base_key(base));
-        let overwritten = self.destination.map(|place| &place.base_key) == indexed.as_ref();
-        let each = quote_spanned!(span=> __stridewise::each_element(#scalar));
-        let cloned = quote_spanned!(span=> __stridewise::each_element(&#value));
-        let held = quote_spanned!(span=> (*#scalar));
-        let (before, during) = match (inner, usage) {
-            (Expr::Reference(reference), _) if reference.mutability.is_some() => {
-                (value, quote_spanned!(span=> (&mut **#scalar)))
+    /// Refuses to change `place`, unless the elements come in order or the expression bound it.
+    pub(super) fn refuse_change(&self, place: &Expr) -> Result<()> {
+        match variable_of(place) {
+            Some(name) if !self.in_order && !self.bound.contains(&name.to_string()) => {
+                Err(Error::new_spanned(
+                    self.reader.written(place),
+                    format!(
+                        "a statement is a formula, whose elements are computed in any order, so it cannot change `{name}`; \
+                     write the loop: `for (y, x) in section![mut b[..]].into_iter().zip(section![a[..]]) {{ … }}`"
+                    ),
+                ))
             }
-            (_, Usage::Place) if indexed.is_none() => (value, held),
-            (_, Usage::Place) if overwritten => (cloned, held),
-            (_, Usage::Place) => {
-                (quote_spanned!(span=> &#value), quote_spanned!(span=> (**#scalar)))
-            }
-            _ if indexed.is_some() => (cloned, each),
-            _ => (value, each),
-        };
-        self.scalars.push(before);
-        *expr = Expr::Verbatim(during);
-        Ok(())
+            _ => Ok(()),
+        }
     }
 }
 
-/// Whether a range-free operand means the same, or only compiles, where it stands.
-fn stays(expr: &Expr, usage: Usage) -> bool {
-    const DIVERGING: [&str; 4] = ["panic", "unreachable", "todo", "unimplemented"];
-    match bare(expr) {
-        Expr::Closure(_) => true,
-        Expr::Macro(call) => is_macro(&call.mac, &DIVERGING),
-        Expr::Reference(reference) => {
-            is_plain_place(&reference.expr) || purity(&reference.expr) <= Purity::Constant
+const ONE_IN_EACH: &str = "each branch of a conditional statement holds one assignment to a section, or nothing; \
+    several at once are a tuple: `(a[..], b[..]) = (…, …)`";
+
+/// Replaces the names inside a closure.
+struct Names<'s, 'a>(&'s mut Splitter<'a>);
+
+impl VisitMut for Names<'_, '_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match self.0.reader.marked(expr) {
+            Some(Mark { kind: Kind::Name, .. }) => self.0.operand(expr, Usage::Value),
+            _ => visit_mut::visit_expr_mut(self, expr),
         }
-        Expr::Path(_) if variable_of(expr).is_none() => true,
-        _ => purity(expr) <= Purity::Constant || (usage != Usage::Value && is_plain_place(expr)),
     }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        self.0.reader.rewrite_arguments(call, |argument| self.visit_expr_mut(argument));
+    }
+}
+
+/// A chain of `let`s is allowed by the edition of its tokens, so a value of ours must look like the user's.
+fn keep_edition(link: &mut Expr) {
+    if let Expr::Let(syn::ExprLet { let_token, expr, .. }) = link {
+        if let Expr::Verbatim(value) = &mut **expr {
+            *value = quote_spanned!(let_token.span=> *::core::convert::identity(&#value));
+        }
+    }
+}
+
+fn matches_as_match(call: &syn::Macro) -> Result<Expr> {
+    let arguments = |input: ParseStream| {
+        let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let guard = input
+            .parse::<Option<Token![if]>>()?
+            .map(|word| input.parse::<Expr>().map(|guard| quote!(#word #guard)));
+        let guard = guard.transpose()?;
+        input.parse::<Option<Token![,]>>()?;
+        syn::parse2(code!(match (#value) { #pattern #guard => true, _ => false }))
+    };
+    arguments.parse2(call.tokens.clone())
 }
 
 /// Gives a generated receiver's parentheses the hygiene of the user's `method`, so that an error
@@ -351,7 +630,7 @@ fn as_users_own(receiver: &TokenStream, method: Span) -> TokenStream {
     receiver.clone().into_iter().map(respan).collect()
 }
 
-fn cannot_leave(reader: &Reader, expr: &Expr) -> Error {
+pub(super) fn cannot_leave(reader: &Reader, expr: &Expr) -> Error {
     Error::new_spanned(
         reader.written(expr),
         "an element cannot leave the loop with `?`, `.await`, `return`, `break` or `continue`; \
@@ -365,7 +644,7 @@ impl VisitMut for Splitter<'_> {
     }
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
-        self.vary(&pattern.ident);
+        self.bound.extend(is_lower_case(&pattern.ident).then(|| pattern.ident.to_string()));
         visit_mut::visit_pat_ident_mut(self, pattern);
     }
 
@@ -381,39 +660,72 @@ impl VisitMut for Splitter<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let reader = self.reader;
-        // Another macro may take an argument as a pattern, or not evaluate it.
-        self.without_hoisting(|this| {
-            reader.rewrite_arguments(call, |argument| this.operand(argument, Usage::Argument));
+        let (reader, changed) = (self.reader, self.changed.len());
+        let (formats, is_vec) = (is_macro(call, &FORMATTING), is_macro(call, &["vec"]));
+        if !formats && !is_vec {
+            // It may bind any name that it is given outside a call, or take that argument as a pattern.
+            let mut names = Vec::<Ident>::new();
+            let mut collect = |tokens: TokenStream| {
+                any_token(tokens, &mut |token| {
+                    names.extend(if let TokenTree::Ident(name) = token {
+                        Some(name.clone())
+                    } else {
+                        None
+                    });
+                    false
+                });
+            };
+            let mut plain = Vec::new();
+            let others = reader.rewrite_arguments(&mut call.clone(), |argument| {
+                let argument =
+                    if let Expr::Assign(named) = argument { &*named.left } else { argument };
+                plain.extend(
+                    super::scalars::could_be_a_pattern(argument)
+                        .then(|| argument.to_token_stream()),
+                );
+            });
+            others.into_iter().chain(plain).for_each(&mut collect);
+            self.changed
+                .extend(names.iter().filter(|name| is_lower_case(name)).map(Ident::to_string));
+        }
+        // Another macro may not evaluate an argument at all.
+        let timing = if formats || is_vec { Timing::Before } else { Timing::OnFirstUse };
+        let usage = if formats { Usage::Place } else { Usage::Argument };
+        self.no_earlier(timing, |this| {
+            reader.rewrite_arguments(call, |argument| match argument {
+                Expr::Assign(named) if matches!(*named.left, Expr::Path(_)) => {
+                    this.operand(&mut named.right, usage)
+                }
+                _ => this.operand(argument, usage),
+            });
         });
+        self.changed.truncate(changed);
     }
 
     /// A statement is not an operand: it runs for each element that reaches it.
     fn visit_block_mut(&mut self, block: &mut Block) {
-        for statement in &block.stmts {
-            let assigned = match statement {
-                Stmt::Expr(Expr::Assign(assign), _) => Some(&assign.left),
-                Stmt::Expr(Expr::Binary(binary), _) if is_compound_assignment(&binary.op) => {
-                    Some(&binary.left)
-                }
-                _ => None,
-            };
-            let name = assigned.filter(|left| !self.is_section(left)).and_then(|l| variable_of(l));
-            name.into_iter().for_each(|name| self.vary(name));
-        }
         let count = block.stmts.len();
         self.scoped(|this| {
             for (number, statement) in (1..).zip(&mut block.stmts) {
                 match statement {
-                    Stmt::Local(local) => {
-                        if let Some(init) = &mut local.init {
-                            this.operand(&mut init.expr, Usage::Value);
-                        }
-                        this.visit_pat_mut(&mut local.pat);
-                    }
                     Stmt::Expr(value, None) if number == count => this.operand(value, Usage::Value),
                     Stmt::Item(_) => {}
-                    _ => this.without_hoisting(|this| this.visit_stmt_mut(statement)),
+                    _ => this.no_earlier(Timing::EachTime, |this| match statement {
+                        Stmt::Local(local) => {
+                            if let Some(init) = &mut local.init {
+                                this.operand(&mut init.expr, Usage::Value);
+                                init.diverge
+                                    .iter_mut()
+                                    .for_each(|(_, otherwise)| this.branch(otherwise));
+                            }
+                            this.visit_pat_mut(&mut local.pat);
+                        }
+                        Stmt::Expr(expr @ Expr::Block(_), _) => {
+                            let outcome = this.per_element(expr, Usage::Value);
+                            this.note(outcome);
+                        }
+                        _ => this.visit_stmt_mut(statement),
+                    }),
                 }
             }
         });

@@ -1,35 +1,40 @@
-//! Hides subscripts from syn, and finds them again in what it parsed.
+//! Hides subscripts, names and reductions from syn, and finds them again in what it parsed.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, Result};
 
-use super::expand;
-use super::model::{Context, Place, Step, Subscript};
+use super::expansion::nested;
+use super::model::{Clause, Context, Mode, Place, Step, Subscript};
+use super::names::{self, Mark};
 use super::shape::{OUR_MACROS, bare, is_macro};
 use super::split::{colons, separated};
 use super::subscript::{bracketed, is_notation, literal_fault};
-use super::tokens::{any_token, ends, generated, group, is_name, is_punct, spelling};
+use super::tokens::{any_token, ends, generated, group, is_group, is_name, is_punct, spelling};
 
-const PLACEHOLDER: &str = "__stridewise_subscript_";
+const SUBSCRIPT: &str = "__stridewise_subscript_";
+const MARK: &str = "__stridewise_mark_";
 
-/// One bit of a `u64` stands for each axis.
-const MAX_RANK: usize = 64;
-
-struct Hidden {
-    brackets: Group,
+pub(super) struct Hidden {
+    pub brackets: Group,
     /// An error counts only if the brackets turn out to be a subscript.
     subscript: Result<Subscript>,
+    /// What is between them, if that is one expression and no range.
+    pub index: Option<Expr>,
 }
 
 /// An indexing expression with its subscript, or a field expression.
 type Link<'e, 'r> = (&'e Expr, Option<&'r Hidden>);
 
 pub(super) struct Reader {
-    context: Context,
+    pub context: Context,
+    /// The names that are used around what is being read, and the ranges that `for` gives.
+    pub around: Vec<Ident>,
+    pub clauses: Vec<Clause>,
     hidden: Vec<Hidden>,
+    marks: Vec<Mark>,
 }
 
 /// Whether brackets after these tokens would index something.
@@ -42,6 +47,14 @@ fn ends_operand(before: &[TokenTree]) -> bool {
     }
 }
 
+fn binds_loosely(invisible: &Group) -> bool {
+    use Expr::*;
+    matches!(
+        syn::parse2(invisible.stream()),
+        Ok(Binary(_) | Unary(_) | Cast(_) | Reference(_) | Range(_) | Closure(_))
+    )
+}
+
 /// Refuses `a(1:5)`.
 fn refuse_fortran(before: &[TokenTree], parentheses: &Group) -> Result<()> {
     let inside: Vec<_> = parentheses.stream().into_iter().collect();
@@ -52,7 +65,9 @@ fn refuse_fortran(before: &[TokenTree], parentheses: &Group) -> Result<()> {
     match before.last() {
         Some(TokenTree::Ident(name))
             if is_name(before.last())
-                && !inside.iter().any(|token| is_punct(Some(token), '|'))
+                && !inside
+                    .iter()
+                    .any(|token| is_punct(Some(token), '|') || token.to_string() == "for")
                 && separated(&inside, ',').iter().any(is_range)
                 && !before.iter().any(|token| token.to_string() == "fn") =>
         {
@@ -69,17 +84,32 @@ fn refuse_fortran(before: &[TokenTree], parentheses: &Group) -> Result<()> {
 
 impl Reader {
     pub fn new(context: &Context) -> Self {
-        Self { context: context.clone(), hidden: Vec::new() }
+        let (around, clauses) = (Vec::new(), Vec::new());
+        Self { context: context.clone(), around, clauses, hidden: Vec::new(), marks: Vec::new() }
     }
 
-    /// Puts a placeholder in each pair of brackets that indexes something.
+    /// Puts a placeholder in each pair of brackets that indexes something, and in place of each name.
+    /// A reduction becomes a call of one.
     fn hide(
         &mut self,
         tokens: impl Iterator<Item = TokenTree>,
         in_macro: bool,
     ) -> Result<TokenStream> {
-        let mut done: Vec<TokenTree> = Vec::new();
-        for token in tokens {
+        let (mut done, mut tokens) = (Vec::<TokenTree>::new(), tokens.peekable());
+        while let Some(token) = tokens.next() {
+            let is_hash = is_punct(Some(&token), '#');
+            if let Some(TokenTree::Ident(name)) =
+                tokens.next_if(|next| is_hash && matches!(next, TokenTree::Ident(_)))
+            {
+                let arguments = tokens.next_if(|next| is_group(Some(next), Delimiter::Parenthesis));
+                let mark = self.mark(token, name.clone(), arguments.clone())?;
+                done.push(self.hide_mark(mark, &name).into());
+                done.extend(
+                    arguments
+                        .map(|it| group(Delimiter::Parenthesis, TokenStream::new(), it.span())),
+                );
+                continue;
+            }
             let TokenTree::Group(old) = &token else {
                 done.push(token);
                 continue;
@@ -94,9 +124,9 @@ impl Reader {
                 done.push(token);
                 continue;
             } else if old.delimiter() == Delimiter::Bracket && ends_operand(&done) {
-                let subscript = self.subscript(old);
-                let name = format!("{PLACEHOLDER}{}", self.hidden.len());
-                self.hidden.push(Hidden { brackets: old.clone(), subscript });
+                let (subscript, index) = self.subscript(old);
+                let name = format!("{SUBSCRIPT}{}", self.hidden.len());
+                self.hidden.push(Hidden { brackets: old.clone(), subscript, index });
                 Ident::new(&name, old.span()).into_token_stream()
             } else {
                 let inside = self.hide(old.stream().into_iter(), in_macro || called.is_some())?;
@@ -110,46 +140,112 @@ impl Reader {
         Ok(done.into_iter().collect())
     }
 
-    fn find(&self, placeholder: &Ident) -> Option<&Hidden> {
-        self.hidden.get(placeholder.to_string().strip_prefix(PLACEHOLDER)?.parse::<usize>().ok()?)
+    pub fn hide_mark(&mut self, mark: Mark, name: &Ident) -> Ident {
+        self.marks.push(mark);
+        Ident::new(&format!("{MARK}{}", self.marks.len() - 1), name.span())
     }
 
-    /// Undoes [`hide`](Self::hide). If the result is to be `compiled`, our notation is refused.
-    fn restore(&self, tokens: TokenStream, compiled: bool) -> Result<TokenStream> {
-        let restore_one = |token| {
-            let TokenTree::Group(old) = token else { return Ok(token) };
+    fn find(&self, placeholder: &Ident) -> Option<&Hidden> {
+        self.hidden.get(placeholder.to_string().strip_prefix(SUBSCRIPT)?.parse::<usize>().ok()?)
+    }
+
+    fn find_mark(&self, placeholder: &Ident) -> Option<&Mark> {
+        self.marks.get(placeholder.to_string().strip_prefix(MARK)?.parse::<usize>().ok()?)
+    }
+
+    /// What `expr` stands for, if it is a name or a reduction.
+    pub fn marked(&self, expr: &Expr) -> Option<&Mark> {
+        let (path, is_called) = match expr {
+            Expr::Call(call) => (&*call.func, true),
+            _ => (expr, false),
+        };
+        let Expr::Path(path) = path else { return None };
+        self.find_mark(path.path.get_ident()?).filter(|mark| mark.is_reduction() == is_called)
+    }
+
+    /// The subscript of `expr`, if it indexes something.
+    pub fn brackets(&self, expr: &syn::ExprIndex) -> Option<&Hidden> {
+        let Expr::Path(path) = &*expr.index else { return None };
+        self.find(path.path.get_ident()?)
+    }
+
+    /// Whether `tokens` use a name of the loops around them.
+    pub fn has_name(&self, tokens: TokenStream) -> bool {
+        any_token(tokens, &mut |token| {
+            let TokenTree::Ident(name) = token else { return false };
+            let has_named_axis = |each: &Subscript| each.axes().iter().any(Option::is_some);
+            self.find_mark(name).is_some_and(|mark| !mark.is_closed())
+                || self
+                    .find(name)
+                    .is_some_and(|hidden| hidden.subscript.as_ref().is_ok_and(has_named_axis))
+        })
+    }
+
+    /// Undoes [`hide`](Self::hide). If the result is to be compiled in that mode, a reduction becomes a
+    /// call of the macro, and the rest of our notation is refused.
+    fn restore(&self, tokens: TokenStream, compiled: Option<Mode>) -> Result<TokenStream> {
+        const ORDINARY: &str =
+            "this is inside ordinary Rust (a base, a bound, a closure or braces)";
+        let (mut done, mut tokens) = (TokenStream::new(), tokens.into_iter());
+        while let Some(token) = tokens.next() {
+            let old = match token {
+                TokenTree::Group(old) => old,
+                TokenTree::Ident(name) if self.find_mark(&name).is_some() => {
+                    let mark = self.find_mark(&name).expect("it was just found");
+                    mark.is_reduction().then(|| tokens.next());
+                    done.extend(match compiled {
+                        None => mark.written.clone(),
+                        Some(mode) if mark.is_closed() => self.with_clauses(mode, &mark.written),
+                        Some(_) => {
+                            let message = format!("{ORDINARY}, where the axes have no names");
+                            return Err(Error::new_spanned(&mark.written, message));
+                        }
+                    });
+                    continue;
+                }
+                token => {
+                    done.extend([token]);
+                    continue;
+                }
+            };
             let hidden = match (old.delimiter(), old.stream().into_iter().next()) {
                 (Delimiter::Bracket, Some(TokenTree::Ident(name))) => self.find(&name),
                 _ => None,
             };
-            if let Some(Hidden { brackets, .. }) = hidden {
-                if compiled && is_notation(brackets) {
-                    let message = "this is inside ordinary Rust (a base, a subscript, a closure, a \
-                                   loop or braces), so it needs a `section!` of its own";
-                    return Err(Error::new(brackets.span(), message));
+            done.extend([match hidden {
+                Some(Hidden { brackets, .. }) if compiled.is_none() || !is_notation(brackets) => {
+                    brackets.clone().into()
                 }
-                return Ok(brackets.clone().into());
-            }
-            // The compiler ignores an invisible group that a macro has rebuilt.
-            let binds_loosely = compiled
-                && old.delimiter() == Delimiter::None
-                && matches!(
-                    syn::parse2(old.stream()),
-                    Ok(Expr::Binary(_)
-                        | Expr::Unary(_)
-                        | Expr::Cast(_)
-                        | Expr::Reference(_)
-                        | Expr::Range(_)
-                        | Expr::Closure(_))
-                );
-            let inside = self.restore(old.stream(), compiled)?;
-            Ok(if binds_loosely {
-                group(Delimiter::Parenthesis, inside, generated(old.span()))
-            } else {
-                group(old.delimiter(), inside, old.span())
-            })
-        };
-        tokens.into_iter().map(restore_one).collect()
+                Some(Hidden { brackets, .. }) => {
+                    return Err(Error::new(
+                        brackets.span(),
+                        format!("{ORDINARY}, so it needs a `section!` of its own"),
+                    ));
+                }
+                // The compiler ignores an invisible group that a macro has rebuilt.
+                None if compiled.is_some()
+                    && old.delimiter() == Delimiter::None
+                    && binds_loosely(&old) =>
+                {
+                    group(
+                        Delimiter::Parenthesis,
+                        self.restore(old.stream(), compiled)?,
+                        generated(old.span()),
+                    )
+                }
+                None => group(old.delimiter(), self.restore(old.stream(), compiled)?, old.span()),
+            }]);
+        }
+        Ok(done)
+    }
+
+    /// A call of the macro on `written`, with the ranges of the names in it.
+    pub fn with_clauses(&self, mode: Mode, written: &TokenStream) -> TokenStream {
+        let used = names::anywhere(written);
+        let clauses = self.clauses.iter().filter(|clause| used.contains(&clause.name));
+        let clauses: Vec<_> = clauses.map(|clause| &clause.written).collect();
+        let keyword = (!clauses.is_empty()).then(|| quote!(for));
+        nested(&self.context, mode, quote!(#written #keyword #(#clauses),*), ends(written).0)
     }
 
     /// Parses `tokens` with their subscripts hidden.
@@ -171,11 +267,7 @@ impl Reader {
         loop {
             at = match at {
                 Expr::Index(index) => {
-                    let Expr::Path(path) = &*index.index else { break };
-                    let Some(hidden) = path.path.get_ident().and_then(|name| self.find(name))
-                    else {
-                        break;
-                    };
+                    let Some(hidden) = self.brackets(index) else { break };
                     links.push((at, Some(hidden)));
                     base = Some((&*index.expr, links.len()));
                     &index.expr
@@ -219,14 +311,18 @@ impl Reader {
         })
     }
 
-    /// The one element of `place`, for code that is not put in a closure.
-    pub fn element(&self, place: &Place) -> Expr {
-        element(&self.context, place)
+    /// The one element of `place`. `in_line` is as for [`ordinary`](Self::ordinary).
+    pub fn element(&self, place: &Place, in_line: bool) -> Expr {
+        let (written, span) = (&place.written, ends(&place.written).0);
+        let mode =
+            if in_line && self.context.mode == Mode::Tries { Mode::Tries } else { Mode::Panics };
+        let element = nested(&self.context, mode, quote!(@ #written), span);
+        Expr::Verbatim(quote_spanned!(span=> (*#element)))
     }
 
     /// `expr` as the user wrote it.
     pub fn written(&self, expr: &Expr) -> TokenStream {
-        self.restore(expr.to_token_stream(), false).unwrap_or_default()
+        self.restore(expr.to_token_stream(), None).unwrap_or_default()
     }
 
     /// Text that is equal for bases that are spelled alike.
@@ -241,13 +337,13 @@ impl Reader {
         for link in links {
             match link {
                 (Expr::Field(field), _) => steps.push(Step::Field(field.member.clone())),
-                (_, Some(Hidden { brackets, subscript })) => {
+                (_, Some(Hidden { brackets, subscript, .. })) => {
                     let subscript = subscript.clone()?;
                     if let Some(fault) = literal_fault(&subscript, axis) {
                         return Err(Error::new(brackets.span(), fault));
                     }
+                    axis += subscript.width();
                     steps.push(Step::Subscript(Box::new(subscript), brackets.span()));
-                    axis += 1;
                 }
                 _ => {}
             }
@@ -260,12 +356,14 @@ impl Reader {
             steps,
             written,
         };
-        match place.rank() {
-            rank if rank > MAX_RANK => {
-                Err(place.error(format!("this has rank {rank}, and the limit is {MAX_RANK}")))
-            }
-            _ => Ok(Some(place)),
+        let lists = place.subscripts().filter(|each| each.is_list() && each.axes().contains(&None));
+        if lists.count() > 1 {
+            return Err(place.error(
+                "two unnamed index lists could mean their pairs or every combination, so name their \
+                 axes: `[i[#p]][j[#p]]` for the pairs, and `[i[#p]][j[#q]]` for every combination",
+            ));
         }
+        Ok(Some(place))
     }
 
     /// `expr`, if it is a place with a range in it.
@@ -285,71 +383,78 @@ impl Reader {
         )
     }
 
-    /// Lets `rewrite` change those arguments of a macro that are expressions with subscripts.
-    pub fn rewrite_arguments(&self, call: &mut syn::Macro, mut rewrite: impl FnMut(&mut Expr)) {
-        if is_macro(call, &OUR_MACROS) || !self.any_hidden(call.tokens.clone(), |_| true) {
-            return;
+    /// Lets `rewrite` change each argument of a macro that is an expression, if any has our notation or
+    /// subscripts in it. Returns the arguments that are not.
+    pub fn rewrite_arguments(
+        &self,
+        call: &mut syn::Macro,
+        mut rewrite: impl FnMut(&mut Expr),
+    ) -> Vec<TokenStream> {
+        let is_ours = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if self.find(name).is_some() || self.find_mark(name).is_some());
+        let mut others = Vec::new();
+        if is_macro(call, &OUR_MACROS) || !any_token(call.tokens.clone(), &mut { is_ours }) {
+            return others;
         }
         let tokens: Vec<_> = std::mem::take(&mut call.tokens).into_iter().collect();
         let mut at = 0;
         for argument in separated(&tokens, ';').into_iter().flat_map(|list| separated(list, ',')) {
-            let written: TokenStream = argument.iter().cloned().collect();
-            match syn::parse2(written.clone()) {
-                Ok(mut expr) if self.any_hidden(written.clone(), |_| true) => {
+            let mut written: TokenStream = argument.iter().cloned().collect();
+            match syn::parse2::<Expr>(written.clone()) {
+                Ok(mut expr) => {
+                    let before = expr.to_token_stream().to_string();
                     rewrite(&mut expr);
-                    expr.to_tokens(&mut call.tokens);
+                    // What has not changed keeps its very tokens, since it may not be meant as an expression.
+                    if expr.to_token_stream().to_string() != before {
+                        written = expr.into_token_stream();
+                    }
                 }
-                _ => call.tokens.extend(written),
+                Err(_) => others.push(written.clone()),
             }
             at += argument.len() + 1;
-            call.tokens.extend(tokens.get(at - 1).cloned());
+            call.tokens.extend(written.into_iter().chain(tokens.get(at - 1).cloned()));
         }
+        others
     }
 
-    /// `expr` as Rust that compiles, with each `a[^1]` expanded. `in_line` says that it is not put
-    /// in a closure, so a failed check can leave a `try_section!`.
+    /// `expr` as Rust that compiles, with each `a[^1]` and each reduction expanded. `in_line` says that
+    /// it is not put in a closure, so a failed check can leave a `try_section!`.
     pub fn ordinary(&self, mut expr: Expr, in_line: bool) -> Result<TokenStream> {
-        let mut context = self.context.clone();
-        context.tries &= in_line;
-        let mut visitor = FromEnd { reader: self, context, outcome: Ok(()) };
+        let mut visitor = Expander { reader: self, in_line, outcome: Ok(()) };
         visitor.visit_expr_mut(&mut expr);
         visitor.outcome?;
-        self.restore(expr.into_token_stream(), true)
+        self.restore(expr.into_token_stream(), Some(Mode::Panics))
     }
 }
 
 impl Hidden {
     /// A subscript that did not parse counts, so that its error is reported.
-    fn has_range(&self) -> bool {
-        self.subscript.as_ref().map_or(true, |subscript| subscript.rank() > 0)
+    pub fn has_range(&self) -> bool {
+        self.subscript.as_ref().map_or(true, |subscript| !subscript.axes().is_empty())
     }
 }
 
-fn element(context: &Context, place: &Place) -> Expr {
-    let element = expand::element_call(context, place);
-    Expr::Verbatim(quote_spanned!(ends(&place.written).0=> (*#element)))
-}
-
-/// Expands the single elements that are written in our notation.
-struct FromEnd<'r> {
+/// Expands the single elements that are written in our notation, and the reductions.
+struct Expander<'r> {
     reader: &'r Reader,
-    context: Context,
+    in_line: bool,
     outcome: Result<()>,
 }
 
-impl VisitMut for FromEnd<'_> {
+impl VisitMut for Expander<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if !self.reader.counts_from_end(expr) {
-            let tries = self.context.tries;
-            self.context.tries &= !matches!(expr, Expr::Closure(_) | Expr::Async(_));
+        let (reader, in_line) = (self.reader, self.in_line);
+        if let Some(mark) = reader.marked(expr).filter(|mark| in_line && mark.is_closed()) {
+            *expr = Expr::Verbatim(reader.with_clauses(reader.context.mode, &mark.written));
+        } else if !reader.counts_from_end(expr) {
+            self.in_line &= !matches!(expr, Expr::Closure(_) | Expr::Async(_));
             visit_mut::visit_expr_mut(self, expr);
-            self.context.tries = tries;
-            return;
-        }
-        match self.reader.place(expr) {
-            Ok(Some(place)) => *expr = element(&self.context, &place),
-            Ok(None) => {}
-            Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
+            self.in_line = in_line;
+        } else {
+            match reader.place(expr) {
+                Ok(Some(place)) => *expr = reader.element(&place, in_line),
+                Ok(None) => {}
+                Err(error) => self.outcome = self.outcome.clone().and(Err(error)),
+            }
         }
     }
 

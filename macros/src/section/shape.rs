@@ -98,4 +98,34 @@ pub(super) fn is_macro(call: &syn::Macro, names: &[&str]) -> bool {
 }
 
 /// The macros whose input is left for their own expansion.
-pub(super) const OUR_MACROS: [&str; 3] = ["section", "try_section", "expand_section"];
+pub(super) const OUR_MACROS: [&str; 4] =
+    ["section", "try_section", "par_section", "expand_section"];
+
+/// The two sides of an assignment, and its operator unless that is `=`.
+pub(super) fn assignment(expr: &mut Expr) -> Option<(&mut Expr, Option<BinOp>, &mut Expr)> {
+    match expr {
+        Expr::Paren(inner) => assignment(&mut inner.expr),
+        Expr::Group(inner) => assignment(&mut inner.expr),
+        Expr::Assign(assign) => Some((&mut assign.left, None, &mut assign.right)),
+        Expr::Binary(binary) if is_compound_assignment(&binary.op) => {
+            Some((&mut binary.left, Some(binary.op), &mut binary.right))
+        }
+        _ => None,
+    }
+}
+
+/// Whether its operator shows that it gives a `bool`.
+pub(super) fn is_test(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Binary(binary) => match binary.op {
+            BinOp::And(_) | BinOp::Or(_) => true,
+            BinOp::BitAnd(_) | BinOp::BitOr(_) | BinOp::BitXor(_) => {
+                is_test(&binary.left) || is_test(&binary.right)
+            }
+            op => is_comparison(&op),
+        },
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)),
+        Expr::Macro(call) => is_macro(&call.mac, &["matches"]),
+        _ => false,
+    }
+}

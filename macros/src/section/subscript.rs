@@ -2,13 +2,14 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{BinOp, Error, Expr, Result, UnOp};
+use syn::{Error, Expr, Result, UnOp};
 
-use super::model::{Bound, Stop, Subscript, Value};
+use super::model::{Bound, Computed, Mode, Operand, Stop, Subscript, Value};
 use super::reader::Reader;
-use super::shape::{bare, is_comparison, literal, purity};
+use super::shape::{bare, is_test, literal, purity};
 use super::split::{colons, dots, separated};
 use super::tokens::{generated, group, is_punct, typed, unwrapped};
+use super::{operands, slices};
 
 fn error(tokens: &[TokenTree], message: impl std::fmt::Display) -> Error {
     Error::new_spanned(tokens.iter().cloned().collect::<TokenStream>(), message)
@@ -66,6 +67,11 @@ pub(super) fn is_notation(brackets: &Group) -> bool {
         dots(&tokens).map_or(0, |at| at + 2 + usize::from(is_punct(tokens.get(at + 2), '=')));
     !colons(&tokens).is_empty()
         || is_punct(tokens.first(), '^')
+        || is_punct(tokens.first(), '@')
+        || !super::names::anywhere(&brackets.stream()).is_empty()
+        || tokens
+            .windows(2)
+            .any(|pair| is_punct(pair.first(), '#') && matches!(pair[1], TokenTree::Ident(_)))
         || is_punct(tokens.get(after_dots), '^')
         || tokens.iter().any(|token| {
             matches!(token, TokenTree::Group(inner)
@@ -74,14 +80,23 @@ pub(super) fn is_notation(brackets: &Group) -> bool {
 }
 
 impl Reader {
-    pub(super) fn subscript(&mut self, brackets: &Group) -> Result<Subscript> {
-        let tokens = &contents(brackets)[..];
-        if tokens.is_empty() {
-            return Err(Error::new(
-                brackets.span(),
-                "the subscript is empty; `[..]` is a whole axis",
-            ));
-        }
+    /// The subscript in `brackets`, and the expression too, if it is one.
+    pub(super) fn subscript(&mut self, brackets: &Group) -> (Result<Subscript>, Option<Expr>) {
+        let mut index = None;
+        let subscript = match &contents(brackets)[..] {
+            [] => {
+                Err(Error::new(brackets.span(), "the subscript is empty; `[..]` is a whole axis"))
+            }
+            tokens => self.read_subscript(tokens, &mut index),
+        };
+        (subscript, index)
+    }
+
+    pub(super) fn read_subscript(
+        &mut self,
+        tokens: &[TokenTree],
+        index: &mut Option<Expr>,
+    ) -> Result<Subscript> {
         let axes = separated(tokens, ',');
         if axes.len() > 1 {
             let mut message =
@@ -92,6 +107,9 @@ impl Reader {
             return Err(error(tokens, message));
         }
         let colons = colons(tokens);
+        if is_punct(tokens.first(), '@') {
+            return self.held_range(tokens, &colons);
+        }
         if let Some(at) = dots(tokens) {
             return self.rust_range(tokens, at, colons.last().copied());
         }
@@ -99,7 +117,7 @@ impl Reader {
             return Err(Error::new(semicolon.span(), "a step follows a colon: `lo:hi:step`"));
         }
         let (lo, hi, step) = match colons[..] {
-            [] => return self.index_or_list(tokens),
+            [] => return self.index_or_list(tokens, index),
             [first] => (&tokens[..first], &tokens[first + 1..], &[][..]),
             [first, second] => {
                 (&tokens[..first], &tokens[first + 1..second], &tokens[second + 1..])
@@ -165,17 +183,69 @@ impl Reader {
         }
     }
 
-    fn index_or_list(&mut self, tokens: &[TokenTree]) -> Result<Subscript> {
+    /// `@range` or `@range:step`.
+    fn held_range(&mut self, tokens: &[TokenTree], colons: &[usize]) -> Result<Subscript> {
+        let (range, step) = match *colons {
+            [] => (&tokens[1..], None),
+            [at] if at + 1 < tokens.len() => {
+                (&tokens[1..at], Some(self.plain_value(&tokens[at + 1..], "step")?))
+            }
+            _ => (&[][..], None),
+        };
+        if range.is_empty() {
+            return Err(error(
+                tokens,
+                "a range in a variable is `@range`, or with a step `@range:step`",
+            ));
+        }
+        let range = self.expression(range)?;
+        Ok(Subscript::Held(self.ordinary(range, true)?, step))
+    }
+
+    fn index_or_list(
+        &mut self,
+        tokens: &[TokenTree],
+        index: &mut Option<Expr>,
+    ) -> Result<Subscript> {
         if is_punct(tokens.first(), '^') {
             return Ok(Subscript::Index(self.bound(tokens)?));
         }
-        let expr = self.expression(tokens)?;
-        match self.section(bare(&expr))? {
-            Some(list) if list.has_list() => Err(list
-                .error("an index list cannot itself be gathered; collect it with `to_vec` first")),
-            Some(list) => Ok(Subscript::List(list)),
-            None => Ok(Subscript::Index(Bound::At(self.value(&expr, tokens)?))),
+        let expr = &*index.insert(self.expression(tokens)?);
+        match self.section(bare(expr))? {
+            Some(list) if !list.has_list() => return Ok(Subscript::List(list)),
+            None if !slices::has_section(self, expr) => {
+                return Ok(match self.has_name(expr.to_token_stream()) {
+                    true => Subscript::Sum(self.terms(expr)?),
+                    false => Subscript::Index(Bound::At(self.value(expr, tokens)?)),
+                });
+            }
+            _ => {}
         }
+        let mut axes: Vec<Option<proc_macro2::Ident>> = Vec::new();
+        for operand in &operands::iteration(self, expr)?.formula.operands {
+            let own = match operand {
+                Operand::Part(place, _) => place.axes(),
+                Operand::Name(name) => vec![Some(name)],
+                Operand::Reduction(_) => Vec::new(),
+            };
+            let has_unnamed = axes.contains(&None);
+            for name in own.into_iter().map(Option::<&_>::cloned) {
+                let is_new = if name.is_none() { !has_unnamed } else { !axes.contains(&name) };
+                axes.extend(is_new.then_some(name));
+            }
+        }
+        if is_test(expr) && axes.iter().any(Option::is_some) {
+            return Err(error(
+                tokens,
+                "a mask cannot have named axes; put the condition outside, as in `if a[#i] > 0 { a[#i] = 0 }`",
+            ));
+        }
+        let mode = if self.context.mode == Mode::Tries { Mode::Tries } else { Mode::Panics };
+        let written = self.written(expr);
+        // A gather needs an operator to be an expression, and not a view.
+        let values =
+            self.with_clauses(mode, &super::tokens::code!(::core::convert::identity(#written)));
+        Ok(Subscript::Computed(Computed { values, axes, is_mask: is_test(expr) }))
     }
 
     fn bound(&mut self, tokens: &[TokenTree]) -> Result<Bound> {
@@ -212,8 +282,19 @@ impl Reader {
     }
 
     /// `expr`, which was parsed from the non-empty `tokens`.
-    fn value(&mut self, expr: &Expr, tokens: &[TokenTree]) -> Result<Value> {
-        self.refuse_section_in(expr, CAST)?;
+    pub(super) fn value(&self, expr: &Expr, tokens: &[TokenTree]) -> Result<Value> {
+        if slices::has_section(self, expr) {
+            return Err(error(
+                tokens,
+                "a bound or a step is one integer; an index list must be the whole subscript, as in `a[list[..]]`",
+            ));
+        }
+        if self.has_name(expr.to_token_stream()) {
+            return Err(error(
+                tokens,
+                "a range cannot depend on a name; add a second name to it instead, as in `a[#i + #k]` with `for #k in 0:3`",
+            ));
+        }
         let (negated, inner) = match bare(expr) {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => (true, bare(&unary.expr)),
             inner => (false, inner),
@@ -227,33 +308,7 @@ impl Reader {
         let span = tokens.first().map_or_else(proc_macro2::Span::call_site, TokenTree::span);
         Ok(Value { tokens: written, negated, purity: purity(expr), literal: literal(expr), span })
     }
-
-    /// Refuses arithmetic on a section where one integer, or a whole list, must stand.
-    fn refuse_section_in(&self, expr: &Expr, advice: &str) -> Result<()> {
-        let computed = if advice == MASK { MASK } else { ARITHMETIC };
-        match bare(expr) {
-            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
-                let tests = is_comparison(op) || matches!(op, BinOp::And(_) | BinOp::Or(_));
-                let advice = if tests { MASK } else { computed };
-                self.refuse_section_in(left, advice).and(self.refuse_section_in(right, advice))
-            }
-            Expr::Cast(cast) => self.refuse_section_in(&cast.expr, advice),
-            Expr::Unary(unary) => {
-                let advice = if matches!(unary.op, UnOp::Not(_)) { MASK } else { computed };
-                self.refuse_section_in(&unary.expr, advice)
-            }
-            inner => self.section(inner)?.map_or(Ok(()), |section| Err(section.error(advice))),
-        }
-    }
 }
-
-const CAST: &str = "an index list must be the whole subscript, as in `a[list[..]]`; it may have \
-    any integer type, so it needs no cast";
-const ARITHMETIC: &str = "an index list must be the whole subscript, so compute it first, as in \
-    `let list: Vec<_> = section![ix[..] - 1].collect()`; for indices that start at 1, give the \
-    base `with_lower_bounds([1])`";
-const MASK: &str = "a subscript cannot be a mask: write `a[..] = if a[..] > 0 { 0 } else { a[..] }` \
-    to assign, or `filter` the section's `iter()` to select";
 
 /// Finds what the literals of subscript number `axis` show by themselves, so that `cargo check`
 /// reports it. The wording is that of the run-time checks.

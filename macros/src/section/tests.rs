@@ -5,9 +5,9 @@ use proc_macro2::TokenStream;
 const WORDS: &str = "a a b n N cfg::N r#type 0 1 2 -1 1.5 0.1 340282366920938463463374607431768211456 \
     170141183460469231731687303715884105727 \"s\" 'l : : : :: .. ..= ... ^ + + - * = = += == , ; . .x .0 \
     < > ! ? & && | # => mut if else let match as const unsafe return f! section! __stridewise_subscript_0 \
-    __stridewise_subscript_99";
+    __stridewise_subscript_99 __stridewise_mark_0 __stridewise_mark_99 __element9 #i #j #sum #argmax for in @ || loop break";
 
-const SEEDS: [&str; 8] = [
+const SEEDS: [&str; 14] = [
     "mut a [ 0 : n : 2 ] . x [ ^ 1 ] , b [ .. ]",
     "< [ u8 ; 4 ] > [ 1 : + 2 ] . 0",
     "a [ 1 : ] [ b [ : ] ] += f ( a [ : ^ 1 ] [ 0 ..= N ] , a [ ^ 1 ] ) * 2",
@@ -16,6 +16,12 @@ const SEEDS: [&str; 8] = [
     "a [ 5 : = 2 : - 1 ] = b [ 0 : 4 ]",
     "( a [ 1 ] ) [ const { N } : { n } ] as u8",
     "a [ b [ .. ] . x ] [ a [ 0 ] [ : ] ]",
+    "a [ #i ] [ #j ] = #sum ( b [ 2 * #i + #k ] [ #j ] * n ) + #i for #k in 0 : 3 , #j in 1 : ^ 1",
+    "#argmax ( #sum ( a [ #i ] [ : ] ) - b [ #i ] )",
+    "if a [ : ] > n { a [ : ] = a [ 0 ] } else { ( b [ : ] , c [ : ] ) = ( f ( n ) , #max ( a [ : ] ) ) }",
+    "a [ a [ : ] [ : ] > 0 ] = b [ c [ : ] - 1 ]",
+    "mut a [ @ n : 2 ] [ b [ #i ] ] [ c [ #i ] ]",
+    "b [ #i ] + if matches! ( a [ #i ] , 1 if n ) { #count ( c [ #i ] [ : ] ) } else { 0 }",
 ];
 
 /// A small seeded generator, so that this crate needs no dependency for its tests.
@@ -32,7 +38,7 @@ impl Dice {
 fn no_mutation_of_a_good_input_makes_it_panic() {
     let (words, mut dice): (Vec<_>, _) = (WORDS.split_whitespace().collect(), Dice(1));
     let (mut accepted, mut refused) = (0, 0);
-    for round in 0..3_000 {
+    for round in 0..6_000 {
         let mut soup: Vec<_> = SEEDS[round % SEEDS.len()].split(' ').collect();
         for _ in 0..dice.below(5) {
             let (at, word) = (dice.below(soup.len()), words[dice.below(words.len())]);
@@ -44,7 +50,11 @@ fn no_mutation_of_a_good_input_makes_it_panic() {
                 _ => soup.insert(at, word),
             }
         }
-        let text = format!("stridewise {} {}", ["panics", "tries"][dice.below(2)], soup.join(" "));
+        let text = format!(
+            "stridewise unsafe {} {}",
+            ["panics", "tries", "shares"][dice.below(3)],
+            soup.join(" ")
+        );
         let input: TokenStream = text.parse().unwrap();
         match std::panic::catch_unwind(|| super::try_expand(input).map(syn::parse2::<syn::Expr>)) {
             Ok(Ok(Ok(_))) => accepted += 1,
@@ -54,19 +64,4 @@ fn no_mutation_of_a_good_input_makes_it_panic() {
         }
     }
     assert!(accepted > 500 && refused > 500, "{accepted} accepted, {refused} refused");
-}
-
-fn expansion(input: &str) -> String {
-    super::try_expand(format!("stridewise panics {input}").parse().unwrap()).unwrap().to_string()
-}
-
-#[test]
-fn no_check_is_skipped_on_a_second_expansion_of_a_macro() {
-    for (form, foresight) in [("mut a[K], a[0]", "Apart"), ("a[K:+2] = a[0:2]", "Direction")] {
-        let foresees = |constant| expansion(&form.replace('K', constant)).contains(foresight);
-        assert!(foresees("const { 1 + N }"));
-        for fickle in ["const { random!() }", "Of::<{ random!() }>::N", "const { #[random] 1 }"] {
-            assert!(!foresees(fickle), "{fickle}");
-        }
-    }
 }

@@ -18,6 +18,21 @@ pub(super) fn ends(tokens: &TokenStream) -> (Span, Span) {
     (generated(first), generated(spans.last().unwrap_or(first)))
 }
 
+/// `quote!` for code that stands for nothing in particular that the user wrote.
+macro_rules! code {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+pub(super) use code;
+
+/// An integer of any type.
+pub(super) fn number(number: impl TryInto<i128>, span: Span) -> TokenStream {
+    let number = number.try_into().unwrap_or(0);
+    let mut literal = proc_macro2::Literal::u128_unsuffixed(number.unsigned_abs());
+    literal.set_span(span);
+    let sign = (number < 0).then(|| quote::quote_spanned!(span=> -));
+    quote::quote!(#sign #literal)
+}
+
 /// A variable of the expansion.
 pub(super) fn variable(name: &str, number: usize, span: Span) -> Ident {
     Ident::new(&format!("__{name}{number}"), generated(span))
@@ -120,7 +135,16 @@ pub(super) fn any_token(tokens: TokenStream, test: &mut impl FnMut(&TokenTree) -
 /// The tokens as a person would type them, to quote in a message.
 pub(super) fn typed(tokens: &[TokenTree]) -> String {
     let text = tokens.iter().cloned().collect::<TokenStream>().to_string();
-    [(" :", ":"), (": ", ":"), (" .", "."), (". ", "."), ("^ ", "^"), (" [", "["), (" (", "(")]
-        .iter()
-        .fold(text, |text, (spaced, tight)| text.replace(spaced, tight))
+    [
+        ("# ", "#"),
+        (" :", ":"),
+        (": ", ":"),
+        (" .", "."),
+        (". ", "."),
+        ("^ ", "^"),
+        (" [", "["),
+        (" (", "("),
+    ]
+    .iter()
+    .fold(text, |text, (spaced, tight)| text.replace(spaced, tight))
 }

@@ -53,6 +53,30 @@ pub enum Error {
     /// other `right`.
     #[non_exhaustive]
     ShapeMismatch { axis: usize, left: usize, right: usize },
+    /// The axis `name` stands alone in `first` and in `second`. There it has `left` indices from
+    /// `left_lower` on, and `right` from `right_lower` on.
+    #[non_exhaustive]
+    AxisMismatch {
+        name: &'static str,
+        first: &'static str,
+        second: &'static str,
+        left: usize,
+        right: usize,
+        left_lower: isize,
+        right_lower: isize,
+    },
+    /// The axis `name` takes the value `index`, which its type, `usize`, cannot hold.
+    #[non_exhaustive]
+    NegativeName { name: &'static str, index: isize },
+    /// A mask has `actual` entries along `axis`, which has `expected` indices.
+    #[non_exhaustive]
+    MaskLength { axis: usize, expected: usize, actual: usize },
+    /// `reduction`, such as `max`, has no values to choose from.
+    #[non_exhaustive]
+    EmptyReduction { reduction: &'static str },
+    /// `reduction`, a sum or a product of integers, does not fit their type, `scalar`.
+    #[non_exhaustive]
+    ReductionOverflow { reduction: &'static str, scalar: &'static str },
     /// A slice has `actual` elements where the shape has `expected`.
     #[non_exhaustive]
     LengthMismatch { expected: usize, actual: usize },

@@ -1,4 +1,4 @@
-//! Whether two selections of one array share an element, and which way to walk if they do.
+//! Whether two parts of one array share an element, and how far apart in a loop they reach it.
 //!
 //! Everything is decided on indices, so element sizes and strides play no part.
 
@@ -6,16 +6,15 @@ use super::subscript::Pick;
 
 /// What one subscript of a part takes from its axis.
 #[derive(Clone, Copy, Debug)]
-pub struct Leg {
-    /// For an index list, the whole axis, unless the list is empty.
+pub struct Access {
+    /// For an index list or a sum of names, a range that holds all its indices.
     pub(crate) pick: Pick,
-    /// The axis of the result that walks `pick` in order, if one does.
-    pub(crate) walker: Option<usize>,
+    /// The axis of the loop that walks `pick` in order, if one does.
+    pub(crate) axis: Option<usize>,
 }
 
-impl Leg {
-    pub(crate) const EMPTY: Self =
-        Self { pick: Pick { first: 0, count: 0, step: 1 }, walker: None };
+impl Access {
+    pub(crate) const EMPTY: Self = Self { pick: Pick { first: 0, count: 0, step: 1 }, axis: None };
 }
 
 /// A non-empty pick, lowest index first.
@@ -71,10 +70,14 @@ const fn shared(a: Pick, b: Pick) -> Option<(usize, usize)> {
     if a.low > high {
         return None;
     }
+    if a.step == b.step {
+        let (gap, rest) =
+            if a.step == 1 { (0, 0) } else { ((a.low - b.low) % a.step, (high - a.low) % a.step) };
+        return if gap == 0 { Some((a.low, high - rest)) } else { None };
+    }
     // Solve `a.step * steps = gap` modulo `b.step`. Products of two `usize` fit a `u128`.
     let gap = (b.step - (a.low - b.low) % b.step) % b.step;
-    let (divisor, inverse) =
-        if a.step == b.step { (a.step, 0) } else { divisor_and_inverse(a.step, b.step) };
+    let (divisor, inverse) = divisor_and_inverse(a.step, b.step);
     if !gap.is_multiple_of(divisor) {
         return None;
     }
@@ -92,132 +95,105 @@ const fn shared(a: Pick, b: Pick) -> Option<(usize, usize)> {
 }
 
 #[inline]
-const fn is_empty(legs: &[Leg]) -> bool {
-    let mut leg = 0;
-    while leg < legs.len() && legs[leg].pick.count > 0 {
-        leg += 1;
+const fn is_empty(accesses: &[Access]) -> bool {
+    let mut at = 0;
+    while at < accesses.len() && accesses[at].pick.count > 0 {
+        at += 1;
     }
-    leg < legs.len()
+    at < accesses.len()
 }
 
 /// Whether two parts share an element, given that they name the same fields on the way. The part
 /// with fewer subscripts holds all of whatever the other goes on to pick from.
 #[inline]
-pub(crate) const fn meet(a: &[Leg], b: &[Leg]) -> bool {
+pub(crate) const fn meet(a: &[Access], b: &[Access]) -> bool {
     if is_empty(a) || is_empty(b) {
         return false;
     }
-    let mut leg = 0;
-    while leg < a.len() && leg < b.len() {
-        if shared(a[leg].pick, b[leg].pick).is_none() {
+    let mut at = 0;
+    while at < a.len() && at < b.len() {
+        if shared(a[at].pick, b[at].pick).is_none() {
             return false;
         }
-        leg += 1;
+        at += 1;
     }
     true
 }
 
-/// How an assignment must walk its axes, so that it reads each element before overwriting it.
-#[derive(Clone, Copy, Debug)]
-pub struct Order {
-    /// Whether anything that is read is also written.
-    pub(crate) meets: bool,
-    /// A bit for each axis that must be walked from its first position.
-    pub(crate) forward: u64,
-    /// A bit for each axis that must be walked from its last position.
-    pub(crate) backward: u64,
+/// Bounds on the dependence distance along one axis of a loop: from the step at which an element is
+/// written to a step at which it is read.
+#[derive(Clone, Copy, Default)]
+pub struct Distance {
+    /// Whether any element is both. If not, the rest means nothing.
+    pub(crate) exists: bool,
+    /// The most steps by which the reading may come earlier, and later.
+    pub(crate) earlier: usize,
+    pub(crate) later: usize,
+    pub(crate) never_zero: bool,
+    /// The farthest that the reading may be from the writing, if that is counted from the other end.
+    pub(crate) mirrored: usize,
 }
 
-/// Where on one axis of the loop a shared element can be written, and where read.
+impl Distance {
+    /// The distance for a loop that takes steps of `by`.
+    pub(crate) fn along(self, by: isize) -> Self {
+        if by < 0 { Self { earlier: self.later, later: self.earlier, ..self } } else { self }
+    }
+}
+
+/// The least and the greatest of something.
 #[derive(Clone, Copy)]
-struct Encounter {
-    written: (usize, usize),
-    read: (usize, usize),
-    /// Whether the ends of `written` and `read` correspond. If not, any pairing may occur.
-    paired: bool,
-}
+struct Interval(i128, i128);
 
-impl Encounter {
-    /// The least and the greatest of the reading position less the writing position.
-    #[inline]
-    const fn lags(self) -> (i128, i128) {
-        let written = (self.written.0 as i128, self.written.1 as i128);
-        let read = (self.read.0 as i128, self.read.1 as i128);
-        if self.paired {
-            return sorted((read.0 - written.0, read.1 - written.1));
-        }
-        let (written, read) = (sorted(written), sorted(read));
-        (read.0 - written.1, read.1 - written.0)
+impl Interval {
+    fn narrow(&mut self, a: i128, b: i128) {
+        *self = Self(self.0.max(a.min(b)), self.1.min(a.max(b)));
     }
 }
 
-#[inline]
-const fn sorted(pair: (i128, i128)) -> (i128, i128) {
-    if pair.0 <= pair.1 { pair } else { (pair.1, pair.0) }
-}
-
-impl Order {
-    pub(crate) const ANY: Self = Self { meets: false, forward: 0, backward: 0 };
-
-    /// The order that one operand asks of a loop over `shape`. Axis 0 of the operand is axis
-    /// `first_axis` of the loop, and it is read again at every position of the axes it lacks.
-    #[inline(always)]
-    pub(crate) const fn of<const RANK: usize>(
-        shape: [usize; RANK],
-        written: &[Leg],
-        read: &[Leg],
-        first_axis: usize,
-    ) -> Self {
-        if is_empty(written) || is_empty(read) {
-            return Self::ANY;
-        }
-        let mut axes = [Encounter { written: (0, 0), read: (0, 0), paired: false }; RANK];
-        let mut axis = 0;
-        while axis < RANK {
-            let anywhere = (0, shape[axis].saturating_sub(1));
-            (axes[axis].written, axes[axis].read) = (anywhere, anywhere);
-            axis += 1;
-        }
-        let mut leg = 0;
-        while leg < written.len() && leg < read.len() {
-            let (to, from) = (written[leg], read[leg]);
-            let Some((low, high)) = shared(to.pick, from.pick) else { return Self::ANY };
-            if let Some(axis) = to.walker {
-                axes[axis].written = (to.pick.position(low), to.pick.position(high));
-                axes[axis].paired = matches!(from.walker, Some(own) if first_axis + own == axis);
-            }
-            if let Some(own) = from.walker {
-                axes[first_axis + own].read = (from.pick.position(low), from.pick.position(high));
-            }
-            leg += 1;
-        }
-        // An inner axis matters only while the outer ones can read and write at one position.
-        let (mut order, mut axis) = (Self { meets: true, ..Self::ANY }, 0);
-        while axis < RANK {
-            let (least, greatest) = axes[axis].lags();
-            order.forward |= ((least < 0) as u64) << axis;
-            order.backward |= ((greatest > 0) as u64) << axis;
-            if least > 0 || greatest < 0 {
-                break;
-            }
-            axis += 1;
-        }
-        order
+/// Sets the distance on each axis of a loop over `shape`, which writes one part and reads another.
+/// They start as the default.
+pub(crate) fn measure(
+    shape: &[usize],
+    written: &[Access],
+    read: &[Access],
+    distances: &mut [Distance],
+) {
+    if !meet(written, read) {
+        return;
     }
-
-    /// The order that suits both.
-    #[inline]
-    pub const fn and(self, other: Self) -> Self {
-        Self {
-            meets: self.meets | other.meets,
-            forward: self.forward | other.forward,
-            backward: self.backward | other.backward,
+    for (axis, &len) in shape.iter().enumerate() {
+        let last = len as i128 - 1;
+        let [mut writing, mut reading] = [Interval(0, last); 2];
+        let (mut difference, mut sum) = (Interval(-last, last), Interval(0, 2 * last));
+        for (to, from) in written.iter().zip(read) {
+            let walked = [to, from].map(|access| access.axis == Some(axis));
+            let ends = (walked != [false; 2]).then(|| shared(to.pick, from.pick)).flatten();
+            let Some((low, high)) = ends else { continue };
+            let [w, r] =
+                [to, from].map(|it| [low, high].map(|index| it.pick.position(index) as i128));
+            if walked[0] {
+                writing.narrow(w[0], w[1]);
+            }
+            if walked[1] {
+                reading.narrow(r[0], r[1]);
+            }
+            if walked == [true; 2] {
+                difference.narrow(r[0] - w[0], r[1] - w[1]);
+                sum.narrow(r[0] + w[0], r[1] + w[1]);
+            }
         }
-    }
-
-    /// Whether some axis would have to be walked both ways.
-    #[inline]
-    pub(crate) const fn needs_temporary(self) -> bool {
-        self.forward & self.backward != 0
+        difference.narrow(reading.0 - writing.1, reading.1 - writing.0);
+        sum.narrow(reading.0 + writing.0, reading.1 + writing.1);
+        if [writing, reading, difference].iter().any(|it| it.0 > it.1) {
+            return distances.fill(Distance::default());
+        }
+        distances[axis] = Distance {
+            exists: true,
+            earlier: (-difference.0).max(0) as usize,
+            later: difference.1.max(0) as usize,
+            never_zero: difference.0 > 0 || difference.1 < 0,
+            mirrored: (last - sum.0).abs().max((sum.1 - last).abs()) as usize,
+        };
     }
 }

@@ -36,7 +36,7 @@ pub enum Subscript {
 /// The `count` indices `first`, `first + step`, …, counted from 0 and all inside their axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pick {
-    /// 0 when `count` is 0.
+    /// It means nothing when `count` is 0.
     pub(crate) first: usize,
     pub(crate) count: usize,
     /// Never 0.
@@ -64,7 +64,113 @@ impl Bound {
     }
 }
 
+/// An axis of a base: `len` indices from `lower` on, `stride` bytes apart.
+#[derive(Clone, Copy)]
+pub struct BaseAxis {
+    pub(crate) len: usize,
+    pub(crate) stride: isize,
+    pub(crate) lower: isize,
+}
+
+/// A subscript's bounds as indices of one axis.
+struct Ends {
+    lo: i128,
+    /// The second number as it was written, and the first index that the range may not step on.
+    hi: i128,
+    beyond: i128,
+    step: i128,
+    /// A bound that lies outside the axis.
+    outside: Option<i128>,
+}
+
 impl Subscript {
+    #[inline(always)]
+    const fn ends(self, lower: isize, len: usize) -> Ends {
+        let start = lower as i128;
+        let end = start + len as i128;
+        let (from, stop, step) = match self {
+            Self::Range(from, stop, step) => (from, stop, step),
+            Self::Index(index) => (index, Stop::Count(1), 1),
+        };
+        let ascending = step > 0;
+        let (near, far) = if ascending { (start, end) } else { (end - 1, start - 1) };
+        let lo = from.index(near, end);
+        // `last` is the far bound that must be checked, and whether it may be the axis's end.
+        let (hi, beyond, last) = match stop {
+            Stop::Before(Bound::Open) | Stop::After(Bound::Open) => (far, far, None),
+            Stop::Before(bound) => {
+                let hi = bound.index(far, end);
+                (hi, hi, Some((hi, ascending)))
+            }
+            Stop::After(bound) => {
+                let hi = bound.index(far, end);
+                let beyond = hi.saturating_add(step.signum());
+                (hi, beyond, if beyond == lo { None } else { Some((hi, false)) })
+            }
+            Stop::Count(0) => (0, lo, None),
+            Stop::Count(count) => {
+                let last = lo.saturating_add(count.saturating_sub(1).saturating_mul(step));
+                (count, last.saturating_add(step.signum()), Some((last, false)))
+            }
+        };
+        let outside = match last {
+            _ if !matches!(from, Bound::Open) && !within(lo, start, end, ascending) => Some(lo),
+            Some((index, or_end)) if !within(index, start, end, or_end) => Some(index),
+            _ => None,
+        };
+        Ends { lo, hi, beyond, step, outside }
+    }
+
+    /// What this subscript picks from an axis of `len` indices from `lower` on, unless it has a
+    /// [`fault`](Self::fault). It makes no error, so that little is left of it where it is inlined.
+    #[inline(always)]
+    pub(crate) const fn pick(self, lower: isize, len: usize) -> Option<Pick> {
+        let Ends { lo, beyond, step, outside, .. } = self.ends(lower, len);
+        if step == 0 || outside.is_some() || matches!(self, Self::Range(_, Stop::Count(..0), _)) {
+            return None;
+        }
+        let distance = if step > 0 { beyond - lo } else { lo - beyond };
+        if distance < 0 {
+            return None;
+        }
+        // The distance is at most `len`, so the division need not be a wide one.
+        let count = if step.unsigned_abs() > usize::MAX as u128 {
+            (distance > 0) as usize
+        } else {
+            (distance as usize).div_ceil(step.unsigned_abs() as usize)
+        };
+        Some(Pick { first: (lo - lower as i128) as usize, count, step })
+    }
+
+    /// Why this subscript picks nothing from axis number `axis`.
+    #[cold]
+    pub(crate) const fn fault(self, axis: usize, lower: isize, len: usize) -> Error {
+        let Ends { lo, hi, step, outside, .. } = self.ends(lower, len);
+        let (from, notation, to) = match self {
+            Self::Index(bound) => {
+                return bound.explain(
+                    Error::IndexOutOfBounds { axis, index: lo, lower, len },
+                    axis,
+                    len,
+                );
+            }
+            Self::Range(_, _, 0) => return Error::ZeroStep { axis },
+            Self::Range(_, Stop::Count(count @ ..0), _) => {
+                return Error::NegativeCount { axis, count };
+            }
+            Self::Range(from, Stop::Count(_), _) => (from, ":+", Bound::Open),
+            Self::Range(from, Stop::Before(to) | Stop::After(to @ Bound::Open), _) => {
+                (from, ":", to)
+            }
+            Self::Range(from, Stop::After(to), _) => (from, ":=", to),
+        };
+        let Some(index) = outside else {
+            return Error::ReversedBounds { axis, lo, notation, hi, step };
+        };
+        let error = Error::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len };
+        from.explain(to.explain(error, axis, len), axis, len)
+    }
+
     /// Checks this subscript against axis number `axis`, which has `len` indices from `lower` on.
     #[inline(always)]
     pub(crate) const fn resolve(
@@ -73,71 +179,10 @@ impl Subscript {
         lower: isize,
         len: usize,
     ) -> Result<Pick, Error> {
-        let start = lower as i128;
-        let end = start + len as i128;
-        let (from, stop, step) = match self {
-            Self::Range(from, stop, step) => (from, stop, step),
-            Self::Index(bound) => {
-                let index = bound.index(start, end);
-                if index < start || index >= end {
-                    let error = Error::IndexOutOfBounds { axis, index, lower, len };
-                    return Err(bound.explain(error, axis, len));
-                }
-                return Ok(Pick { first: (index - start) as usize, count: 1, step: 1 });
-            }
-        };
-        if step == 0 {
-            return Err(Error::ZeroStep { axis });
+        match self.pick(lower, len) {
+            Some(pick) => Ok(pick),
+            None => Err(self.fault(axis, lower, len)),
         }
-        let ascending = step > 0;
-        let (near, far) = if ascending { (start, end) } else { (end - 1, start - 1) };
-        let lo = from.index(near, end);
-        // `beyond` is where the walk may not step; `last` is the far bound that must be checked.
-        let (notation, hi, beyond, last) = match stop {
-            Stop::Before(Bound::Open) | Stop::After(Bound::Open) => (":", far, far, None),
-            Stop::Before(bound) => {
-                let hi = bound.index(far, end);
-                (":", hi, hi, Some((hi, ascending)))
-            }
-            Stop::After(bound) => {
-                let hi = bound.index(far, end);
-                let beyond = hi.saturating_add(step.signum());
-                (":=", hi, beyond, if beyond == lo { None } else { Some((hi, false)) })
-            }
-            Stop::Count(count) if count < 0 => return Err(Error::NegativeCount { axis, count }),
-            Stop::Count(0) => (":+", 0, lo, None),
-            Stop::Count(count) => {
-                let last = lo.saturating_add((count - 1).saturating_mul(step));
-                (":+", count, last.saturating_add(step.signum()), Some((last, false)))
-            }
-        };
-        let outside = match last {
-            _ if !matches!(from, Bound::Open) && !within(lo, start, end, ascending) => Some(lo),
-            Some((index, or_end)) if !within(index, start, end, or_end) => Some(index),
-            _ => None,
-        };
-        if let Some(index) = outside {
-            let error = Error::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len };
-            let error = match stop {
-                Stop::Before(bound) | Stop::After(bound) => bound.explain(error, axis, len),
-                Stop::Count(_) => error,
-            };
-            return Err(from.explain(error, axis, len));
-        }
-        let distance = if ascending { beyond - lo } else { lo - beyond };
-        if distance < 0 {
-            return Err(Error::ReversedBounds { axis, lo, notation, hi, step });
-        }
-        if distance == 0 {
-            return Ok(Pick { first: 0, count: 0, step });
-        }
-        // The distance is at most `len`, so the division need not be a wide one.
-        let count = if step.unsigned_abs() >= distance as u128 {
-            1
-        } else {
-            (distance as usize).div_ceil(step.unsigned_abs() as usize)
-        };
-        Ok(Pick { first: (lo - start) as usize, count, step })
     }
 }
 

@@ -153,6 +153,19 @@ pub(crate) fn join<S: Strides>(axes: &mut [Axis<S>]) -> usize {
     kept
 }
 
+/// Joins to the innermost axis as many of the next as it can, and leaves each of those one step. So every
+/// axis keeps a place that the optimiser knows.
+#[inline(always)]
+pub(crate) fn lengthen<S: Strides>(axes: &mut [Axis<S>]) {
+    let Some((row, outer)) = axes.split_first_mut() else { return };
+    for axis in outer {
+        if !row.absorb(*axis) {
+            return;
+        }
+        axis.len = 1;
+    }
+}
+
 /// Moves `position` from the nest's start to its element `number`, which exists. `found` is told the
 /// index on each axis.
 #[inline(always)]

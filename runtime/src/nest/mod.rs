@@ -10,6 +10,6 @@ mod axis;
 mod positions;
 mod zip;
 
-pub(crate) use axis::{Axis, Strides, for_each, join, order, seek};
+pub(crate) use axis::{Axis, Strides, for_each, join, lengthen, order, seek};
 pub(crate) use positions::Positions;
 pub(crate) use zip::zip;

@@ -1,6 +1,6 @@
 //! A nest as an iterator.
 
-use super::axis::{Axis, Strides, seek};
+use super::axis::{Axis, Strides, lengthen, seek};
 
 /// Where one end of the iterator stands, and its index on each axis, counted from that end.
 #[derive(Clone, Copy)]
@@ -30,14 +30,7 @@ impl<const RANK: usize, const K: usize> Positions<RANK, K> {
             len = len.wrapping_mul(axis.len);
             axis.advance(&mut ends[1].offsets, axis.len.wrapping_sub(1));
         }
-        // Only the row is lengthened, so that each axis keeps a place that the optimiser knows.
-        for place in 1..RANK {
-            let outer = axes[place];
-            if !axes[0].absorb(outer) {
-                break;
-            }
-            axes[place].len = 1;
-        }
+        lengthen(&mut axes);
         Self { axes, ends, len }
     }
 
@@ -67,12 +60,6 @@ impl<const RANK: usize, const K: usize> Positions<RANK, K> {
     #[inline(always)]
     pub(crate) fn row_strides(&self) -> [isize; K] {
         if RANK == 0 { [0; K] } else { self.axes[0].strides }
-    }
-
-    /// Keeps the first `len` positions. The back end must not be used afterwards.
-    #[inline(always)]
-    pub(crate) fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
     }
 
     #[inline(always)]

@@ -1,73 +1,108 @@
 //! An element-wise expression, as an iterator.
 
 use core::fmt;
-use core::iter::FusedIterator;
+use core::iter::{FusedIterator, Sum};
+use core::ops::{Neg, Sub};
 
-use super::lanes::{Body, Lanes, Position, advance, unravel};
+use crate::compute::kernel::{At, Body};
+use crate::compute::operands::Operands;
+use crate::compute::rows::{Read, Rows};
+use crate::nest::Positions;
 
 /// The values of an element-wise expression, last axis fastest.
+///
+/// It is exact-size and double-ended. `B` holds the expression's closure, so a function returns one
+/// as `impl Iterator`.
 #[must_use = "an expression does nothing until it is iterated; to assign, write `b[..] = …`"]
 #[derive(Clone)]
-pub struct Elements<Kept, F, const RANK: usize, const K: usize> {
-    lanes: Lanes<RANK, K>,
-    body: Body<Kept, F>,
-    /// The row of the next element, by index and by address. `at` has its column.
-    index: [usize; RANK],
-    at: Position<K>,
-    /// The numbers of the elements still to come.
-    front: usize,
-    back: usize,
+pub struct Elements<B, const RANK: usize, const K: usize> {
+    rows: Rows<B, RANK, K>,
+    shape: [usize; RANK],
 }
 
-// SAFETY: the pointers stand for shared borrows of the operands, which `Kept` has the auto traits
-// of, through a `Reach` for each.
-unsafe impl<Kept: Send, F: Send, const RANK: usize, const K: usize> Send
-    for Elements<Kept, F, RANK, K>
-{
-}
-
-// SAFETY: as for `Send`.
-unsafe impl<Kept: Sync, F: Sync, const RANK: usize, const K: usize> Sync
-    for Elements<Kept, F, RANK, K>
-{
-}
-
-impl<Kept, F, const RANK: usize, const K: usize> Elements<Kept, F, RANK, K> {
-    /// # Safety
-    /// `body` is sound at every position of `lanes` for as long as it lives.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn new(mut lanes: Lanes<RANK, K>, body: Body<Kept, F>) -> Self {
-        let (index, back) = ([0; RANK], lanes.len());
-        lanes.join_rows();
-        Self { lanes, body, index, at: lanes.row(index), front: 0, back }
-    }
+impl<Kept, F: FnMut(&At<K>, &mut Kept) -> V, V, const K: usize> Read<K> for Body<Kept, F> {
+    type Item = V;
 
     #[inline(always)]
-    fn next_row(&mut self) {
-        advance(&mut self.index[..RANK.saturating_sub(1)], &self.lanes.shape);
-        self.at = self.lanes.row(self.index);
+    unsafe fn read(&mut self, at: &At<K>) -> V {
+        (self.value)(at, &mut self.kept)
     }
 }
 
-impl<Kept, F, V, const RANK: usize, const K: usize> Elements<Kept, F, RANK, K>
-where
-    F: FnMut(Position<K>, &mut Kept) -> V,
-{
+/// # Safety
+/// `body` may be run at each position of `operands` for as long as it lives. None is a reduction.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub unsafe fn elements<B: Read<K>, const RANK: usize, const K: usize>(
+    operands: Operands<'_, RANK, K>,
+    body: B,
+) -> Elements<B, RANK, K> {
+    let suits = |strides| operands.is_expected(strides);
+    let shape = operands.own_shape();
+    // SAFETY: the caller's.
+    Elements {
+        rows: unsafe {
+            Rows::new(body, operands.firsts(), Positions::new(shape, operands.strides), suits)
+        },
+        shape,
+    }
+}
+
+/// Computes an index list or a mask, whose axes are the first `OWN`.
+#[cfg(feature = "alloc")]
+pub fn evaluate<
+    const OWN: usize,
+    B: Read<K, Item: super::list::Entry>,
+    const RANK: usize,
+    const K: usize,
+>(
+    elements: Elements<B, RANK, K>,
+) -> Result<super::list::Evaluated<B::Item, OWN>, crate::Error> {
+    super::list::Evaluated::new(elements.rows, core::array::from_fn(|axis| elements.shape[axis]))
+}
+
+impl<B: Read<K>, const RANK: usize, const K: usize> Iterator for Elements<B, RANK, K> {
+    type Item = B::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<B::Item> {
+        self.rows.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rows.size_hint()
+    }
+
     #[inline(always)]
-    fn fold_rows<B>(mut self, dense: bool, mut folded: B, mut f: impl FnMut(B, V) -> B) -> B {
-        loop {
-            let start = self.at.column;
-            let len = (self.lanes.row_len() - start).min(self.back - self.front);
-            for column in start..start + len {
-                let at = Position { column, dense, ..self.at };
-                folded = f(folded, (self.body.value)(at, &mut self.body.kept));
-            }
-            self.front += len;
-            if RANK <= 1 || self.front == self.back {
-                return folded;
-            }
-            self.next_row();
-        }
+    fn fold<A, F: FnMut(A, B::Item) -> A>(self, init: A, f: F) -> A {
+        self.rows.fold(init, f)
+    }
+
+    #[inline(always)]
+    fn sum<S: Sum<B::Item>>(self) -> S {
+        self.rows.sum()
+    }
+
+    #[inline(always)]
+    fn collect<C: FromIterator<B::Item>>(self) -> C {
+        self.rows.collect()
+    }
+}
+
+impl<B: Read<K>, const RANK: usize, const K: usize> DoubleEndedIterator for Elements<B, RANK, K> {
+    #[inline]
+    fn next_back(&mut self) -> Option<B::Item> {
+        self.rows.next_back()
+    }
+}
+
+impl<B: Read<K>, const RANK: usize, const K: usize> ExactSizeIterator for Elements<B, RANK, K> {}
+
+impl<B: Read<K>, const RANK: usize, const K: usize> FusedIterator for Elements<B, RANK, K> {}
+
+impl<B, const RANK: usize, const K: usize> fmt::Debug for Elements<B, RANK, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Elements").field("len", &self.rows.positions.len()).finish_non_exhaustive()
     }
 }
 
@@ -80,7 +115,7 @@ where
 pub trait Stored {}
 
 #[doc(hidden)]
-impl<Kept, F, const RANK: usize, const K: usize> Elements<Kept, F, RANK, K> {
+impl<B, const RANK: usize, const K: usize> Elements<B, RANK, K> {
     pub fn stridewise_root<R>(&self) -> R
     where
         Self: Stored,
@@ -89,70 +124,38 @@ impl<Kept, F, const RANK: usize, const K: usize> Elements<Kept, F, RANK, K> {
     }
 }
 
-impl<Kept, F, V, const RANK: usize, const K: usize> Iterator for Elements<Kept, F, RANK, K>
-where
-    F: FnMut(Position<K>, &mut Kept) -> V,
-{
-    type Item = V;
+/// Refuses an iterator that stands as a statement, where it would compute nothing.
+///
+/// The macro expands to `{} - Unused(iterator, 0)`. As an expression that is a subtraction, which gives
+/// the iterator. As a statement it is a block and then a negation, whose bound fails once the 0 has
+/// become an `i32`.
+pub struct Unused<E, Zero>(pub E, pub Zero);
 
-    #[inline]
-    fn next(&mut self) -> Option<V> {
-        if self.front == self.back {
-            return None;
-        }
-        if RANK > 1 && self.at.column == self.lanes.row_len() {
-            self.next_row();
-        }
-        let at = Position { dense: false, ..self.at };
-        self.at.column += 1;
-        self.front += 1;
-        Some((self.body.value)(at, &mut self.body.kept))
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.back - self.front, Some(self.back - self.front))
-    }
+impl<E, Zero> Sub<Unused<E, Zero>> for () {
+    type Output = E;
 
     #[inline(always)]
-    fn fold<B, G: FnMut(B, V) -> B>(self, init: B, f: G) -> B {
-        if self.lanes.is_dense() {
-            self.fold_rows(true, init, f)
-        } else {
-            self.fold_rows(false, init, f)
-        }
+    fn sub(self, used: Unused<E, Zero>) -> E {
+        used.0
     }
 }
 
-impl<Kept, F, V, const RANK: usize, const K: usize> DoubleEndedIterator
-    for Elements<Kept, F, RANK, K>
-where
-    F: FnMut(Position<K>, &mut Kept) -> V,
-{
-    #[inline]
-    fn next_back(&mut self) -> Option<V> {
-        if self.front == self.back {
-            return None;
-        }
-        self.back -= 1;
-        let index = unravel(self.back, self.lanes.shape);
-        let at = Position { column: index.last().copied().unwrap_or(0), ..self.lanes.row(index) };
-        Some((self.body.value)(at, &mut self.body.kept))
-    }
-}
+#[diagnostic::on_unimplemented(
+    message = "this expression is an iterator, so as a statement it would compute nothing",
+    label = "never iterated",
+    note = "to call a function on each element, write `section![a[..]].iter().for_each(|x| f(*x));`",
+    note = "to keep the values, assign them: `section![b[..] = f(a[..])];`",
+    note = "to return the iterator, call the macro with square brackets and no semicolon"
+)]
+pub trait Iterated {}
 
-impl<Kept, F, V, const RANK: usize, const K: usize> ExactSizeIterator for Elements<Kept, F, RANK, K> where
-    F: FnMut(Position<K>, &mut Kept) -> V
-{
-}
+#[diagnostic::do_not_recommend]
+impl Iterated for u8 {}
+#[diagnostic::do_not_recommend]
+impl Iterated for u16 {}
 
-impl<Kept, F, V, const RANK: usize, const K: usize> FusedIterator for Elements<Kept, F, RANK, K> where
-    F: FnMut(Position<K>, &mut Kept) -> V
-{
-}
+impl<E, Zero: Iterated> Neg for Unused<E, Zero> {
+    type Output = ();
 
-impl<Kept, F, const RANK: usize, const K: usize> fmt::Debug for Elements<Kept, F, RANK, K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Elements").field("len", &(self.back - self.front)).finish_non_exhaustive()
-    }
+    fn neg(self) {}
 }

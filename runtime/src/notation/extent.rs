@@ -17,6 +17,8 @@ pub enum Extent {
 pub trait Known {
     /// The value that the type stands for.
     const EXTENT: Extent;
+    /// The type of an index of such an axis.
+    type Index;
 }
 
 /// [`Extent::Fixed`].
@@ -28,14 +30,44 @@ pub struct AnyStart;
 
 impl<const LEN: usize> Known for Fixed<LEN> {
     const EXTENT: Extent = Extent::Fixed(LEN);
+    type Index = usize;
 }
 
 impl Known for FromZero {
     const EXTENT: Extent = Extent::FromZero;
+    type Index = usize;
 }
 
 impl Known for AnyStart {
     const EXTENT: Extent = Extent::Shifted;
+    type Index = isize;
+}
+
+/// The lengths of two axes if both are arrays', and otherwise two zeros.
+pub struct Lengths<const LEFT: usize, const RIGHT: usize>;
+
+/// An extent, beside `Other`.
+pub trait Beside<Other> {
+    /// Their [`Lengths`].
+    type Lengths;
+    /// Its one value.
+    const LENGTHS: Self::Lengths;
+}
+
+macro_rules! beside {
+    ($([$($generics:tt)*] $left:ty, $right:ty => $lengths:ty;)*) => {$(
+        impl<$($generics)*> Beside<$right> for $left {
+            type Lengths = $lengths;
+            const LENGTHS: $lengths = Lengths;
+        }
+    )*};
+}
+beside! {
+    [const LEFT: usize, const RIGHT: usize] Fixed<LEFT>, Fixed<RIGHT> => Lengths<LEFT, RIGHT>;
+    [const LEN: usize] Fixed<LEN>, FromZero => Lengths<0, 0>;
+    [const LEN: usize] Fixed<LEN>, AnyStart => Lengths<0, 0>;
+    [X] FromZero, X => Lengths<0, 0>;
+    [X] AnyStart, X => Lengths<0, 0>;
 }
 
 /// An axis on which `-BACK` can be an index.
@@ -71,8 +103,9 @@ impl<T, const LEN: usize, const AXIS: usize> Array<AXIS> for [T; LEN] {
     type Extent = Fixed<LEN>;
 }
 
-/// An axis whose length and stride the root gives at run time.
-pub struct RootAxis<T, X>(PhantomData<(T, X)>);
+/// An axis whose length and stride the root gives at run time. It has the size of the root's element,
+/// which is the stride to expect of it.
+pub struct RootAxis<T, X>(T, PhantomData<X>);
 
 #[diagnostic::do_not_recommend]
 impl<T, X: Known, const AXIS: usize> Array<AXIS> for RootAxis<T, X> {
@@ -118,42 +151,45 @@ impl<const RANK: usize> Covered<RANK, { usize::MAX }> for Rank<RANK> {
     type Axes<T, X> = ();
 }
 
-/// The extents that a part's subscripts have met, last one outermost: `(((), A), B)`.
-pub trait Trail {
+/// The axes that a part's subscripts have met, each as its extent and its element:
+/// `(((), X, A), Y, B)`.
+pub trait Axes {
     /// The last of them.
     const LAST: Option<&'static Link>;
 }
 
-/// One extent of a [`Trail`].
+/// One of some [`Axes`].
 pub struct Link {
-    axis: usize,
+    number: usize,
     extent: Extent,
+    elem_size: usize,
     before: Option<&'static Link>,
 }
 
-impl Trail for () {
+impl Axes for () {
     const LAST: Option<&'static Link> = None;
 }
 
-impl<Before: Trail, X: Known> Trail for (Before, X) {
+impl<Before: Axes, X: Known, Element> Axes for (Before, X, Element) {
     const LAST: Option<&'static Link> = Some(&Link {
-        axis: match Before::LAST {
-            Some(link) => link.axis + 1,
+        number: match Before::LAST {
+            Some(link) => link.number + 1,
             None => 0,
         },
         extent: X::EXTENT,
+        elem_size: size_of::<Element>(),
         before: Before::LAST,
     });
 }
 
-/// The extent that subscript number `axis` met.
-pub(super) const fn extent_of<P: Trail>(axis: usize) -> Extent {
+/// The extent that subscript `number` met, and the size of its element.
+pub(super) const fn extent_of<P: Axes>(number: usize) -> (Extent, usize) {
     let mut next = P::LAST;
     while let Some(link) = next {
-        if link.axis == axis {
-            return link.extent;
+        if link.number == number {
+            return (link.extent, link.elem_size);
         }
         next = link.before;
     }
-    Extent::Shifted
+    (Extent::Shifted, 0)
 }

@@ -1,20 +1,21 @@
-//! The checks that run in inline `const` blocks, where a panic is a compile error.
+//! The checks that run in an inline `const` block, where a panic is a compile error.
 //!
-//! Each type here gets its parameters by inference, from the cursors that it is passed along with.
-
-use core::marker::PhantomData;
+//! They only report: each is made again at run time. The block learns the types from its cursors, which
+//! the compiler infers from those outside it.
 
 use super::cursor::Cursor;
-use super::extent::{Extent, Trail, extent_of};
+use super::extent::{Axes, Extent, extent_of};
+use super::list::Entry;
+use super::part::{Domain, INDEX, Part, Term};
 use crate::Error;
 use crate::describe::message::{Message, message};
-use crate::describe::overlap::{Leg, Order, meet};
-use crate::describe::subscript::{Bound, Pick, Stop, Subscript};
+use crate::describe::overlap::{Access, meet};
+use crate::describe::subscript::{BaseAxis, Bound, Pick, Stop, Subscript};
 
 /// What a constant subscript picks, if that does not depend on what only run time knows. On an
 /// axis of unknown length it may yet prove out of bounds.
 #[allow(clippy::result_large_err, reason = "it runs at compile time")]
-pub(super) const fn foresee(
+const fn foresee(
     axis: usize,
     extent: Extent,
     subscript: Subscript,
@@ -40,12 +41,13 @@ pub(super) const fn foresee(
         (
             Err(Error::IndexOutOfBounds { index, .. } | Error::RangeOutOfBounds { index, .. }),
             Extent::FromZero,
-        ) if index < 0 => Err(message!(
-            "axis " {axis} ": index " {index} " is before index 0; nothing wraps, and `^k` is k "
-            "before the end"
-        )),
+        ) if index < 0 => Err(before_zero(axis, index)),
         _ => Ok(None),
     }
+}
+
+const fn before_zero(axis: usize, index: i128) -> Message {
+    message!("axis " {axis} ": index " {index} " is before index 0; nothing wraps, and `^k` is k before the end")
 }
 
 /// The bounds of a subscript, lower end of the axis first. A count stands on no bound.
@@ -58,121 +60,140 @@ const fn low_and_high(subscript: Subscript) -> (Bound, Bound) {
     if step > 0 { (from, to) } else { (to, from) }
 }
 
-/// A wrong subscript has a compile error of its own, so here it only counts as unknown.
-const fn known_pick<P: Trail>(axis: usize, subscript: Subscript) -> Option<Pick> {
-    match foresee(axis, extent_of::<P>(axis), subscript) {
-        Ok(pick) => pick,
-        Err(_) => None,
+/// The axis that subscript `number` meets, if it is an array's.
+const fn fixed<P: Axes>(number: usize) -> Option<BaseAxis> {
+    match extent_of::<P>(number) {
+        (Extent::Fixed(len), _) => Some(BaseAxis { len, stride: 0, lower: 0 }),
+        _ => None,
     }
 }
 
-const fn known_legs<P: Trail, const N: usize>(subscripts: [Subscript; N]) -> Option<[Leg; N]> {
-    let (mut legs, mut axis, mut rank) = ([Leg::EMPTY; N], 0, 0);
-    while axis < N {
-        let Some(pick) = known_pick::<P>(axis, subscripts[axis]) else { return None };
-        legs[axis].pick = pick;
-        if let Subscript::Range(..) = subscripts[axis] {
-            legs[axis].walker = Some(rank);
-            rank += 1;
-        }
-        axis += 1;
+#[track_caller]
+const fn require(check: Result<(), Error>) {
+    if let Err(error) = check {
+        error.panic()
     }
-    Some(legs)
 }
 
-/// The constant lengths that the operands with the trails `Ps` have agreed on.
-pub struct Lengths<Ps, const RANK: usize>([Option<usize>; RANK], PhantomData<Ps>);
-
-impl<const RANK: usize> Lengths<(), RANK> {
-    /// Before the first operand.
-    pub const UNKNOWN: Self = Self([None; RANK], PhantomData);
+/// The axes of a statement whose lengths the compiler knows.
+pub struct Foresight<const RANK: usize> {
+    domain: Domain<RANK>,
+    /// For each name, an array's axis on which it stands alone.
+    alone: [Option<BaseAxis>; RANK],
 }
 
-impl<Ps, const RANK: usize> Lengths<Ps, RANK> {
-    /// Adds an operand's ranges, each with its axis in the result and its axis in the base.
+impl<const RANK: usize> Foresight<RANK> {
+    /// Before the first subscript.
+    pub const START: Self = Self { domain: Domain::UNKNOWN, alone: [None; RANK] };
+
+    /// Checks subscript `number` of a part, which gives the loop that `axis`.
     #[track_caller]
-    pub const fn and<T, P: Trail>(
-        mut self,
-        mut ranges: &[(usize, usize, Subscript)],
-    ) -> Lengths<(Ps, Cursor<T, P>), RANK> {
-        while let [(axis, own_axis, subscript), rest @ ..] = ranges {
-            ranges = rest;
-            let right = match (*subscript, known_pick::<P>(*own_axis, *subscript)) {
-                (_, Some(pick)) => pick.count,
-                (Subscript::Range(_, Stop::Count(count @ 0..), _), _) => count as usize,
-                _ => continue,
-            };
-            match self.0[*axis] {
-                Some(left) if left != right => {
-                    Error::ShapeMismatch { axis: *axis, left, right }.panic()
-                }
-                _ => self.0[*axis] = Some(right),
+    pub const fn subscript<E, P: Axes, Row>(
+        &mut self,
+        _: Cursor<E, P, Row>,
+        number: usize,
+        axis: u8,
+        subscript: Subscript,
+    ) {
+        match (foresee(number, extent_of::<P>(number).0, subscript), subscript) {
+            (Err(message), _) => message.panic(),
+            (Ok(Some(pick)), _) => self.count(axis, pick.count as i128),
+            (_, Subscript::Range(_, Stop::Count(count), _)) => self.count(axis, count),
+            _ => {}
+        }
+    }
+
+    /// Checks that a range of `count` indices can be the loop's `axis`.
+    #[track_caller]
+    pub const fn count(&mut self, axis: u8, count: i128) {
+        if axis != INDEX && count >= 0 {
+            require(self.domain.agree(axis as usize, count as usize));
+        }
+    }
+
+    /// The `axis` that a range in a list of `I`s gives the loop. A mask has a length of its own.
+    pub const fn unless_mask<I: Entry, P, Row>(_: Cursor<I, P, Row>, axis: u8) -> u8 {
+        if I::IS_MASK { INDEX } else { axis }
+    }
+
+    /// Notes that the name of `axis` stands alone in subscript `number`. If it `follows`, it has no range
+    /// of its own.
+    pub const fn alone<E, P: Axes, Row>(
+        &mut self,
+        _: Cursor<E, P, Row>,
+        number: usize,
+        axis: usize,
+        follows: bool,
+    ) {
+        if let Some(over) = fixed::<P>(number) {
+            self.alone[axis] = Some(over);
+            if follows {
+                self.domain.follow(axis, over);
             }
         }
-        Lengths(self.0, PhantomData)
     }
 
-    /// Ties the parameters to the operands' cursors.
-    #[inline]
-    pub fn of(_cursors: Ps, _lengths: Self) {}
-}
-
-/// Whether two parts of a tuple, with the trails `P` and `Q`, are known to share nothing.
-pub struct Apart<P, Q>(bool, PhantomData<(P, Q)>);
-
-impl<P: Trail, Q: Trail> Apart<P, Q> {
-    /// Refuses parts number `first` and `second` if they are known to meet.
+    /// Checks the range after `for`, which is `closed` if it does not depend on any axis.
     #[track_caller]
-    pub const fn check<const N: usize, const M: usize>(
-        (first, a): (usize, [Subscript; N]),
-        (second, b): (usize, [Subscript; M]),
-    ) -> Self {
-        match (known_legs::<P, N>(a), known_legs::<Q, M>(b)) {
-            (Some(a), Some(b)) if meet(&a, &b) => Error::PartsOverlap { first, second }.panic(),
-            (Some(_), Some(_)) => Self(true, PhantomData),
-            _ => Self(false, PhantomData),
+    pub const fn range(&mut self, axis: usize, number: usize, range: Subscript, closed: bool) {
+        match self.alone[axis] {
+            _ if closed => require(self.domain.range(axis, number, range, None)),
+            Some(over) => require(self.domain.range(axis, number, range, Some(over))),
+            None => {}
         }
     }
 
-    /// Ties the parameters to the parts' cursors.
-    #[inline]
-    pub fn of<T, U>(_: Cursor<T, P>, _: Cursor<U, Q>, apart: Self) -> bool {
-        apart.0
-    }
-}
-
-/// The order that an operand with the trail `Q` asks of an assignment to `P`, if it is known.
-pub struct Direction<P, Q>(Option<Order>, PhantomData<(P, Q)>);
-
-impl<P: Trail, Q: Trail> Direction<P, Q> {
-    /// Without a heap, refuses an assignment that is known to need one.
+    /// Checks the two ends of a sum of names in subscript `number`.
     #[track_caller]
-    pub const fn choose<const RANK: usize, const N: usize, const M: usize>(
-        written: [Subscript; N],
-        read: [Subscript; M],
-    ) -> Self {
-        let (Some(written), Some(read)) = (known_legs::<P, N>(written), known_legs::<Q, M>(read))
-        else {
-            return Self(None, PhantomData);
+    pub const fn sum<E, P: Axes, Row>(
+        &mut self,
+        _: Cursor<E, P, Row>,
+        number: usize,
+        terms: &[Term],
+    ) {
+        let over = match (fixed::<P>(number), extent_of::<P>(number).0) {
+            (Some(over), _) => over,
+            (_, Extent::FromZero) => BaseAxis { len: usize::MAX, stride: 0, lower: 0 },
+            _ => return,
         };
-        let (mut shape, mut len, mut leg) = ([0; RANK], 1usize, 0);
-        while leg < N {
-            if let Some(axis) = written[leg].walker {
-                shape[axis] = written[leg].pick.count;
-                len = len.saturating_mul(shape[axis]);
+        let mut term = 0;
+        while term < terms.len() {
+            if terms[term].0 != INDEX && !self.domain.knows(terms[term].0 as usize) {
+                return;
             }
-            leg += 1;
+            term += 1;
         }
-        let order = Order::of(shape, &written, &read, 0);
-        if order.needs_temporary() && !cfg!(feature = "alloc") {
-            Error::NeedsAlloc { len }.panic();
+        match Part::<1, RANK>::sum_over(number, over, terms, &self.domain) {
+            Err(Error::IndexOutOfBounds { index: index @ ..0, .. }) if over.len == usize::MAX => {
+                before_zero(number, index).panic()
+            }
+            Err(error) => error.panic(),
+            Ok(_) => {}
         }
-        Self(Some(order), PhantomData)
     }
+}
 
-    /// Ties the parameters to the parts' cursors.
-    #[inline]
-    pub fn of<T, U>(_: Cursor<T, P>, _: Cursor<U, Q>, direction: Self) -> Option<Order> {
-        direction.0
+/// Refuses parts number `first` and `second` of a tuple if they are known to meet.
+#[track_caller]
+pub const fn foresee_apart<E, F, P: Axes, Q: Axes, R, S, const N: usize, const M: usize>(
+    (first, _, a): (usize, Cursor<E, P, R>, [Subscript; N]),
+    (second, _, b): (usize, Cursor<F, Q, S>, [Subscript; M]),
+) {
+    if let (Some(a), Some(b)) = (accesses::<P, N>(a), accesses::<Q, M>(b))
+        && meet(&a, &b)
+    {
+        Error::PartsOverlap { first, second }.panic()
     }
+}
+
+const fn accesses<P: Axes, const N: usize>(subscripts: [Subscript; N]) -> Option<[Access; N]> {
+    let (mut accesses, mut number) = ([Access::EMPTY; N], 0);
+    while number < N {
+        let Ok(Some(pick)) = foresee(number, extent_of::<P>(number).0, subscripts[number]) else {
+            return None;
+        };
+        accesses[number].pick = pick;
+        number += 1;
+    }
+    Some(accesses)
 }

@@ -1,4 +1,5 @@
-//! The macros that users call. They pass on `$crate`, so that the crate may be renamed.
+//! The macros that users call. They pass on `$crate`, so that the crate may be renamed,
+//! and `unsafe`, by which they vouch that it is this crate.
 
 /// Takes a section of an array, or computes with sections.
 ///
@@ -12,7 +13,7 @@
 /// section![grid[1:][^1] += 2 * grid[:^1][^1]];
 /// assert_eq!(grid[2], [-1, 21, 22, 49]);
 ///
-/// let dot: i32 = section![grid[0][1:] * grid[1][1:]].sum();
+/// let dot = section![#sum(grid[0][1:] * grid[1][1:])];
 /// assert_eq!(dot, 11 + 24 + 57);
 /// ```
 ///
@@ -25,7 +26,9 @@
 /// | `<A>[…]` | a [`Selection`](crate::Selection), which can be a `const` |
 /// | `mut a[…], a[…]` | a tuple of views, unless a `mut` one shares an element with another |
 /// | `b[…] = expr`, `b[…] += expr`, … | an assignment, as if the right side were read first |
-/// | `a[…] * b[…]` | an exact-size, double-ended iterator over the values |
+/// | `(x[…], y[…]) = expr`, `if test { b[…] = expr }` | several assignments in one pass, or one under a condition |
+/// | `#sum(expr)` | a value; so do `#product`, `#min`, `#max`, `#argmin`, `#argmax`, `#any`, `#all` and `#count` |
+/// | `a[…] * b[…]` | an [iterator](crate::Elements) over the values |
 ///
 /// The base `a` is a nested array, a slice, a `Vec`, anything that derefs to one, or a section. It
 /// ends at the first `[` outside parentheses, so a row of a `Vec<Vec<_>>` is `(planes[ch])[..]`.
@@ -41,7 +44,9 @@
 /// | `..`, `lo..hi`, `lo..=hi`, `lo..`, `..hi` | a Rust range |
 /// | `^k`, as an index or a bound | `k` before the end, so `^1` is the last index |
 /// | `.field`, `.0` | that field of every element |
-/// | `list[…]` | the indices in a section of integers |
+/// | `@r` | the Rust range in a variable |
+/// | `list[…]`, or an expression | the indices in a section of integers, or where one of `bool`s is true |
+/// | `#i`, `2 * #i + #k - 1` | a named axis, or a sum of them |
 ///
 /// `lo`, `hi` and `step` may be left out, and may have any primitive integer type. `lo` is always the
 /// first index visited. Nothing wraps and nothing is clamped.
@@ -59,13 +64,13 @@
 /// ```
 ///
 /// Subscripts are evaluated once, from left to right, before any base is borrowed. Bases that are
-/// spelled alike are one array, and are evaluated once.
+/// spelled like one that is written to are one array, and are evaluated once.
 ///
 /// # Expressions
 ///
-/// Operators, casts, calls, methods, `if` and `match` apply to each element. An operand with no range
-/// in it, or in braces of its own, is evaluated once, before the loop. All
-/// other operands must have the same shape.
+/// Operators, casts, calls, methods, `if` and `match` apply to each element, in any order, so they cannot
+/// change a variable. An operand with no range in it is evaluated once; in a branch, only if an element
+/// takes that. Unnamed ranges match by position, and must have the same lengths.
 ///
 /// ```
 /// use stridewise::section;
@@ -76,13 +81,25 @@
 /// assert_eq!(y, [1.0, 0.0, 1.5]);
 /// ```
 ///
-/// An assignment that overlaps itself walks in a safe direction, and allocates a temporary only if
-/// there is none.
+/// # Named axes
+///
+/// Named axes match by name, and an operand that lacks one repeats along it. A name runs over the axes
+/// where it stands alone, or over the range that `for` gives it at the end. Outside a subscript it is the
+/// index. A reduction takes its unnamed ranges, and the names that are not used around it.
+///
+/// ```
+/// use stridewise::section;
+///
+/// let (a, mut totals) = ([[1, 2, 3], [4, 5, 6]], [0; 2]);
+/// section![totals[#r] = #sum(a[#r][#c] * #c as i32) for #c in 1:];
+/// assert_eq!(totals, [8, 17]);
+/// ```
 ///
 /// # Panics
 ///
 /// If a step is 0, bounds are reversed or outside their axis, shapes differ, or a `mut` part of a
-/// tuple meets another. Every check comes before the first write. [`try_section!`] returns the error
+/// tuple meets another. Or if a reduction overflows or has nothing to choose from. Every
+/// check comes before the first write. [`try_section!`] returns the error
 /// instead.
 ///
 /// Literals, upper-case names, arithmetic on those and `const { k }` are checked by `cargo build`, as
@@ -96,7 +113,7 @@
 /// [`try_section!`]: crate::try_section
 #[macro_export]
 macro_rules! section {
-    ($($input:tt)*) => { $crate::__private::expand_section!($crate panics $($input)*) };
+    ($($input:tt)*) => { $crate::__private::expand_section!($crate unsafe panics $($input)*) };
 }
 
 /// As [`section!`](crate::section), but gives a `Result` with an [`Error`](crate::Error) where that
@@ -116,5 +133,24 @@ macro_rules! section {
 /// checked too if the statement takes a part of `v`; otherwise it is ordinary Rust, and panics.
 #[macro_export]
 macro_rules! try_section {
-    ($($input:tt)*) => { $crate::__private::expand_section!($crate tries $($input)*) };
+    ($($input:tt)*) => { $crate::__private::expand_section!($crate unsafe tries $($input)*) };
+}
+
+/// As [`section!`](crate::section), for an assignment or a reduction, on rayon's threads.
+///
+/// The result has the same bits as that of `section!`, with any number of threads. Little work stays on
+/// the calling thread. The elements and whatever the expression uses must be `Sync`, and the elements
+/// that it writes `Send`.
+///
+/// ```
+/// use stridewise::par_section;
+///
+/// let (x, mut y) = (vec![0.5f64; 100_000], vec![0.0; 100_000]);
+/// par_section![y[..] = x[..].acos().cos()];
+/// assert!((par_section![#sum(y[..])] - 50_000.0).abs() < 1e-6);
+/// ```
+#[cfg(feature = "rayon")]
+#[macro_export]
+macro_rules! par_section {
+    ($($input:tt)*) => { $crate::__private::expand_section!($crate unsafe shares $($input)*) };
 }

@@ -1,29 +1,25 @@
-//! What `section!` expands to.
+//! What `section!` expands to: checks and glue, with no loops of its own.
 //!
-//! An expansion borrows each base as a [`root::Root`], then walks each part's subscripts and
-//! fields. A [`cursor::Cursor`] follows the types, and a [`cursor::Course`] gathers the numbers.
-//! The root turns the two into a view, or into the [`lanes::Lane`]s of one fused loop.
+//! An expansion borrows each base as a [`root::Root`]. For each part, a [`cursor::Cursor`] follows the
+//! types through its subscripts and fields, and a [`part::Part`] gathers the numbers. The loop's axes
+//! are agreed on in a [`part::Domain`]. A checked part becomes a view, or an operand of a loop.
 
-mod assign;
 mod cursor;
 mod elements;
 mod extent;
 mod field;
-mod filler;
 mod foresight;
-mod gather;
-mod hazard;
-mod integer;
-mod lanes;
-mod lookup;
+mod list;
 mod macros;
-pub(crate) mod map;
-mod picked;
+mod name;
+mod operand;
+mod part;
 pub(crate) mod root;
+mod scalar;
 mod selection;
 pub(crate) mod support;
 
-pub use gather::{Gather, Scatter};
+pub use elements::Elements;
 pub use selection::Selection;
 
 /// Names `T` without holding one, and allows no change to its lifetimes.

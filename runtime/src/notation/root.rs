@@ -1,18 +1,18 @@
 //! What can be the base of a section.
 //!
-//! The expansion calls `base.stridewise_root()` or `_mut()`, opens the [`Borrowed`], and after that
-//! calls only methods of the root: `course` and `cursor` to start a walk, and `view` or `view_mut` to
-//! end it. So a new kind of base implements [`Base`] or [`BaseMut`], with a [`Root`] if its elements
-//! are in memory, and otherwise with a type of its own that has those methods.
+//! The expansion calls `base.stridewise_root()` or `_mut()`, and opens the [`Borrowed`] to get a
+//! [`Root`]. A new kind of base implements [`Base`] or [`BaseMut`], and if its elements are not in the
+//! host's memory, [`Memory`] too.
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-pub(crate) use super::cursor::Axis;
-use super::cursor::{Course, Cursor};
-pub(crate) use super::extent::{AnyStart, Covered, FromZero, Rank};
-use super::lanes::{Lane, Reach};
-use crate::{Descriptor, Section, SectionMut, Shifted};
+use super::cursor::Cursor;
+pub(crate) use super::extent::{AnyStart, FromZero};
+use super::extent::{Axes, Covered, Rank};
+use super::part::{Domain, Part};
+use crate::describe::subscript::BaseAxis;
+use crate::{Descriptor, Error, Section, SectionMut, Shifted};
 
 /// What a section can be taken from.
 #[diagnostic::on_unimplemented(
@@ -84,134 +84,184 @@ pub trait BorrowMut: BaseMut {
 
 impl<B: BaseMut + ?Sized> BorrowMut for B {}
 
+/// Where a root's elements are, as far as views of `E`s are concerned.
+pub trait Memory<'a, E, const RANK: usize> {
+    type View;
+    type ViewMut;
+
+    /// Whether a view that is not `mut` may hold an element twice.
+    const MAY_REPEAT: bool;
+
+    /// # Safety
+    /// `descriptor` places `E`s inside the root, which nothing writes to during `'a`.
+    unsafe fn view(&self, descriptor: Descriptor<RANK>) -> Self::View;
+
+    /// # Safety
+    /// `descriptor` places distinct `E`s inside the root, which nothing else uses during `'a`.
+    unsafe fn view_mut(&self, descriptor: Descriptor<RANK>) -> Self::ViewMut;
+}
+
+/// The host's memory, from this address on.
+pub struct Host(NonNull<u8>);
+
+impl<'a, E: 'a, const RANK: usize> Memory<'a, E, RANK> for Host {
+    type View = Section<'a, E, RANK>;
+    type ViewMut = SectionMut<'a, E, RANK>;
+
+    const MAY_REPEAT: bool = true;
+
+    #[inline(always)]
+    unsafe fn view(&self, descriptor: Descriptor<RANK>) -> Self::View {
+        // SAFETY: the caller's.
+        unsafe { Section::from_parts(self.0, descriptor) }
+    }
+
+    #[inline(always)]
+    unsafe fn view_mut(&self, descriptor: Descriptor<RANK>) -> Self::ViewMut {
+        // SAFETY: the caller's.
+        unsafe { SectionMut::from_parts(self.0, descriptor) }
+    }
+}
+
+/// Memory whose elements the program can reach.
+#[diagnostic::on_unimplemented(
+    message = "this section is on a device, so the host cannot reach its elements",
+    label = "assignments, expressions and index lists need data on the host",
+    note = "move it with an `Offload`, as in `offload.upload(&section![a[..]], &mut section![mut b[..]])`",
+    note = "to gather on the device, lay an `indexed_block` plan over the buffer with `Plan::over_device`"
+)]
+pub trait OnHost {
+    fn start(&self) -> *mut u8;
+}
+
+#[diagnostic::do_not_recommend]
+impl OnHost for Host {
+    #[inline(always)]
+    fn start(&self) -> *mut u8 {
+        self.0.as_ptr()
+    }
+}
+
 /// A base borrowed for `'a`: `AXES` axes of extent `X` that are known at run time, over elements of
 /// type `T`. The borrow is exclusive if `WRITES`, so it is invariant in `T`.
-pub struct Root<'a, T, const AXES: usize, const WRITES: bool, X = FromZero> {
-    base: NonNull<u8>,
+pub struct Root<'a, T, const AXES: usize, const WRITES: bool, X = FromZero, M = Host> {
+    pub(super) memory: M,
     origin: usize,
-    axes: [Axis; AXES],
+    axes: [BaseAxis; AXES],
     types: PhantomData<(&'a (), *mut T, X)>,
 }
 
 impl<'a, T, const AXES: usize, const WRITES: bool, X> Root<'a, T, AXES, WRITES, X> {
-    /// The elements that `descriptor` places from `base`, with indices that start at `lower`.
+    /// [`within`](Self::within) the host's memory, from `base` on.
     ///
     /// # Safety
-    /// They are valid `T`s, borrowed for `'a`. If `WRITES`, they are borrowed
-    /// exclusively and distinct. `lower` is all zeros unless `X` is [`AnyStart`].
+    /// As there.
     #[inline]
     pub(crate) unsafe fn new(
         base: NonNull<u8>,
         descriptor: Descriptor<AXES>,
         lower: [isize; AXES],
     ) -> Self {
+        // SAFETY: the caller's.
+        unsafe { Self::within(Host(base), descriptor, lower) }
+    }
+}
+
+impl<'a, T, const AXES: usize, const WRITES: bool, X, M> Root<'a, T, AXES, WRITES, X, M> {
+    /// The elements that `descriptor` places in `memory`, with indices that start at `lower`.
+    ///
+    /// # Safety
+    /// They are valid `T`s, borrowed for `'a`. If `WRITES`, they are borrowed exclusively and
+    /// distinct. `lower` is all zeros unless `X` is [`AnyStart`].
+    #[inline]
+    pub(crate) unsafe fn within(
+        memory: M,
+        descriptor: Descriptor<AXES>,
+        lower: [isize; AXES],
+    ) -> Self {
         let (shape, strides) = (descriptor.shape(), descriptor.strides());
-        let axes = core::array::from_fn(|axis| Axis {
+        let axes = core::array::from_fn(|axis| BaseAxis {
             len: shape[axis],
             stride: strides[axis],
             lower: lower[axis],
         });
-        Self { base, origin: descriptor.offset(), axes, types: PhantomData }
+        Self { memory, origin: descriptor.offset(), axes, types: PhantomData }
     }
 
-    /// The numbers to start a walk with.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn course<const N: usize, const RANK: usize>(&self) -> Course<N, RANK> {
-        Course::new(self.origin, &self.axes)
-    }
-
-    /// The types to start a walk with, if `GIVEN` subscripts come before the first field.
+    /// The types to start from, if `GIVEN` subscripts come before the first field.
     #[inline]
     pub fn cursor<const GIVEN: usize>(
         &self,
-    ) -> Cursor<<Rank<AXES> as Covered<AXES, GIVEN>>::Axes<T, X>, ()>
+    ) -> Cursor<<Rank<AXES> as Covered<AXES, GIVEN>>::Axes<T, X>>
     where
         Rank<AXES>: Covered<AXES, GIVEN>,
     {
         Cursor::START
     }
 
+    /// The axes that `cursor` has met on its way from this root, ready for their subscripts.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn part<E, P: Axes, Row, const N: usize, const RANK: usize>(
+        &self,
+        cursor: Cursor<E, P, Row>,
+    ) -> Part<N, RANK> {
+        cursor.part(self.origin, &self.axes)
+    }
+
     /// # Safety
-    /// The cursor and `course` made the same walk from this root, with no index list. Nothing
-    /// writes to those elements during `'a`.
+    /// `part` is that of the cursor and this root, and every subscript has been applied to it and to
+    /// `domain`. None is an index list. Nothing writes to those elements during `'a`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn view<E, P, const N: usize, const RANK: usize>(
         &self,
         _: Cursor<E, P>,
-        course: &Course<N, RANK>,
-    ) -> Section<'a, E, RANK> {
-        // SAFETY: the walk checked every subscript, so it picked `E`s inside the borrowed base.
-        unsafe { Section::from_parts(self.base, course.descriptor(size_of::<E>())) }
-    }
-
-    /// The one element of a part with no range.
-    ///
-    /// # Safety
-    /// As [`view`](Self::view).
-    #[inline]
-    pub unsafe fn element<E, P, const N: usize>(
-        &self,
-        _: Cursor<E, P>,
-        course: &Course<N, 0>,
-    ) -> &'a E {
-        // SAFETY: the walk checked every index, so it ended at an `E` inside the borrowed base.
-        unsafe { &*self.first(course).cast() }
-    }
-
-    /// Where a part starts. It is an element only if the part has one, and no index list.
-    #[inline]
-    pub(super) fn first<const N: usize, const RANK: usize>(
-        &self,
-        course: &Course<N, RANK>,
-    ) -> *mut u8 {
-        self.base.as_ptr().wrapping_add(course.offset)
-    }
-
-    /// How a loop moves through a part.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lane<E, P, const N: usize, const RANK: usize>(
-        &self,
-        _: Cursor<E, P>,
-        course: &Course<N, RANK>,
-    ) -> Lane<RANK> {
-        let still = RANK > 0 && course.listed >> (RANK - 1) != 0;
-        let dense = if still { 0 } else { size_of::<E>() };
-        Lane { first: self.first(course), strides: course.sweeps, dense }
-    }
-
-    /// The borrow and the element type of a part, for a loop to hold.
-    #[inline]
-    pub fn reach<E, P>(&self, _: Cursor<E, P>) -> Reach<'a, E> {
-        Reach(PhantomData)
+        part: &Part<N, RANK>,
+        domain: &Domain<RANK>,
+    ) -> Result<M::View, Error>
+    where
+        M: Memory<'a, E, RANK>,
+    {
+        let descriptor = part.descriptor(domain, size_of::<E>())?;
+        if !M::MAY_REPEAT {
+            part.check_distinct(descriptor)?;
+        }
+        // SAFETY: every subscript was checked, so they pick `E`s inside the borrowed base.
+        Ok(unsafe { self.memory.view(descriptor) })
     }
 }
 
-impl<'a, T, const AXES: usize, X> Root<'a, T, AXES, true, X> {
+impl<'a, T, const AXES: usize, X, M> Root<'a, T, AXES, true, X, M> {
     /// # Safety
     /// As [`view`](Self::view). No other part made from this root shares an element with this one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn view_mut<E, P, const N: usize, const RANK: usize>(
         &self,
         _: Cursor<E, P>,
-        course: &Course<N, RANK>,
-    ) -> SectionMut<'a, E, RANK> {
-        // SAFETY: as in `view`. No step is 0, so distinct elements of the base stay distinct.
-        unsafe { SectionMut::from_parts(self.base, course.descriptor(size_of::<E>())) }
+        part: &Part<N, RANK>,
+        domain: &Domain<RANK>,
+    ) -> Result<M::ViewMut, Error>
+    where
+        M: Memory<'a, E, RANK>,
+    {
+        let descriptor = part.descriptor(domain, size_of::<E>())?;
+        part.check_distinct(descriptor)?;
+        // SAFETY: as in `view`, and the elements have just been found to be distinct.
+        Ok(unsafe { self.memory.view_mut(descriptor) })
     }
 }
 
 impl<T, const WRITES: bool> Root<'_, T, 0, WRITES> {
     #[inline]
     fn of_array(array: NonNull<T>) -> Self {
-        Self { base: array.cast(), origin: 0, axes: [], types: PhantomData }
+        Self { memory: Host(array.cast()), origin: 0, axes: [], types: PhantomData }
     }
 }
 
 impl<T, const WRITES: bool> Root<'_, T, 1, WRITES> {
     #[inline]
     fn of_slice(slice: NonNull<[T]>) -> Self {
-        let axes = [Axis { len: slice.len(), stride: size_of::<T>() as isize, lower: 0 }];
-        Self { base: slice.cast(), origin: 0, axes, types: PhantomData }
+        let axes = [BaseAxis { len: slice.len(), stride: size_of::<T>() as isize, lower: 0 }];
+        Self { memory: Host(slice.cast()), origin: 0, axes, types: PhantomData }
     }
 }
 

@@ -1,114 +1,48 @@
 //! A device section as a base of `section!`.
 
-use core::marker::PhantomData;
-
 use super::{Backend, DeviceSection};
-use crate::Shifted;
-use crate::notation::root::{AnyStart, Axis, Base, BaseMut, Covered, FromZero, Rank};
-use crate::notation::support::{Course, Cursor};
+use crate::notation::root::{AnyStart, Base, BaseMut, FromZero, Memory, Root};
+use crate::{Descriptor, Shifted};
 
-/// What the expansion walks from. It has no way to reach an element, so that index lists and
-/// expressions do not compile.
-pub struct DeviceRoot<'a, T, const AXES: usize, B: Backend, X> {
-    section: DeviceSection<'a, T, AXES, B>,
-    lower: [isize; AXES],
-    extent: PhantomData<X>,
-}
+/// It is not `OnHost`, so index lists and expressions do not compile.
+impl<'a, T, E: 'a, const AXES: usize, const RANK: usize, B: Backend> Memory<'a, E, RANK>
+    for DeviceSection<'a, T, AXES, B>
+{
+    type View = DeviceSection<'a, E, RANK, B>;
+    type ViewMut = Self::View;
 
-impl<'a, T, const AXES: usize, B: Backend, X> DeviceRoot<'a, T, AXES, B, X> {
-    /// The numbers to start a walk with.
-    pub fn course<const N: usize, const RANK: usize>(&self) -> Course<N, RANK> {
-        let whole = self.section.descriptor();
-        let axes: [Axis; AXES] = core::array::from_fn(|axis| Axis {
-            len: whole.shape()[axis],
-            stride: whole.strides()[axis],
-            lower: self.lower[axis],
-        });
-        Course::new(whole.offset(), &axes)
+    const MAY_REPEAT: bool = false;
+
+    unsafe fn view(&self, descriptor: Descriptor<RANK>) -> Self::View {
+        // SAFETY: the elements lie inside this section, and are distinct since none may repeat.
+        unsafe { self.part(descriptor) }
     }
 
-    /// The types to start a walk with, if `GIVEN` subscripts come before the first field.
-    pub fn cursor<const GIVEN: usize>(
-        &self,
-    ) -> Cursor<<Rank<AXES> as Covered<AXES, GIVEN>>::Axes<T, X>, ()>
-    where
-        Rank<AXES>: Covered<AXES, GIVEN>,
-    {
-        Cursor::START
-    }
-
-    /// # Safety
-    /// The cursor and `course` made the same walk from this root, with no index list.
-    pub unsafe fn view<E, P, const N: usize, const RANK: usize>(
-        &self,
-        _: Cursor<E, P>,
-        course: &Course<N, RANK>,
-    ) -> DeviceSection<'a, E, RANK, B> {
-        // SAFETY: the walk checked every subscript, and no step is 0.
-        unsafe { self.section.part(course.descriptor(size_of::<E>())) }
-    }
-
-    /// # Safety
-    /// As for [`view`](Self::view).
-    pub unsafe fn view_mut<E, P, const N: usize, const RANK: usize>(
-        &self,
-        cursor: Cursor<E, P>,
-        course: &Course<N, RANK>,
-    ) -> DeviceSection<'a, E, RANK, B> {
+    unsafe fn view_mut(&self, descriptor: Descriptor<RANK>) -> Self::View {
         // SAFETY: the caller's.
-        unsafe { self.view(cursor, course) }
+        unsafe { self.part(descriptor) }
     }
 }
-
-/// Implemented for nothing.
-#[diagnostic::on_unimplemented(
-    message = "this section is on a device, so the host cannot reach its elements",
-    label = "assignments, expressions and index lists need data on the host",
-    note = "move it with an `Offload`, as in `offload.upload(&section![a[..]], &mut section![mut b[..]])`",
-    note = "to gather on the device, lay an `indexed_block` plan over the buffer with `Plan::over_device`"
-)]
-pub trait OnHost<Never> {
-    fn reached(self) -> Never;
-}
-
-/// Gives the methods by which an expansion reaches elements, so that calling one is our error.
-macro_rules! refuses {
-    ($($method:ident($($course:ty)?))*) => {
-        impl<T, const AXES: usize, B: Backend, X> DeviceRoot<'_, T, AXES, B, X> {$(
-            pub fn $method<Never>(&self, cursor: impl OnHost<Never> $(, _: $course)?) -> Never {
-                cursor.reached()
-            }
-        )*}
-    };
-}
-refuses!(draft(impl Sized) lane(impl Sized) list(impl Sized) side(impl Sized) reach());
 
 macro_rules! device_base {
-    ($base:ty, $extent:ty, |$this:ident| $section:expr, $lower:expr) => {
+    ($trait:ident::$method:ident(&$($mut:ident)?), $writes:literal, $base:ty, $extent:ty, |$this:ident| $section:expr, $lower:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<'s, T, const RANK: usize, B: Backend> Base for $base {
+        impl<'s, T, const RANK: usize, B: Backend> $trait for $base {
             type Root<'a>
-                = DeviceRoot<'s, T, RANK, B, $extent>
+                = Root<'s, T, RANK, $writes, $extent, DeviceSection<'s, T, RANK, B>>
             where
                 Self: 'a;
 
-            fn root(&self) -> Self::Root<'_> {
+            fn $method(&$($mut)? self) -> Self::Root<'_> {
                 let $this = self;
-                DeviceRoot { section: $section, lower: $lower, extent: PhantomData }
+                // SAFETY: the host reaches no element through such a root, so a shared borrow is enough.
+                unsafe { Root::within($section, $section.descriptor(), $lower) }
             }
         }
-
-        #[diagnostic::do_not_recommend]
-        impl<'s, T, const RANK: usize, B: Backend> BaseMut for $base {
-            type Root<'a>
-                = DeviceRoot<'s, T, RANK, B, $extent>
-            where
-                Self: 'a;
-
-            fn root_mut(&mut self) -> Self::Root<'_> {
-                self.root()
-            }
-        }
+    };
+    ($base:ty, $extent:ty, |$this:ident| $section:expr, $lower:expr) => {
+        device_base!(Base::root(&), false, $base, $extent, |$this| $section, $lower);
+        device_base!(BaseMut::root_mut(&mut), true, $base, $extent, |$this| $section, $lower);
     };
 }
 

@@ -10,17 +10,16 @@ use super::traits::{impl_pack, impl_unpack};
 use super::unpack_with::{UnpackWith, combiner};
 use crate::copy::Direction;
 use crate::describe::Error;
-use crate::notation::map::Map;
-use crate::notation::{Gather, Scatter};
+use crate::view::lists::Listed;
+use crate::view::{Gather, Scatter};
 
-/// Invariant: each address of the map is a `T`, and those and the index lists are borrowed.
-struct Elements<'a, T, const RANK: usize>(&'a Map<RANK>, PhantomData<T>);
+/// Invariant: each address is a `T`, and those and the index lists are borrowed.
+struct Elements<'a, T, const RANK: usize>(&'a Listed<RANK>, PhantomData<T>);
 
 impl<T: Datatype, const RANK: usize> Gathered for Elements<'_, T, RANK> {
     fn address(&self, number: usize) -> *mut u8 {
-        assert!(number < self.0.len());
-        // SAFETY: the lists are borrowed, and the element exists.
-        unsafe { self.0.addresses(number..number + 1) }.next().expect("one was asked for")
+        // SAFETY: the lists are borrowed.
+        unsafe { self.0.nth(number) }.expect("the element exists")
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -65,23 +64,20 @@ impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
 }
 
 // SAFETY: the invariant of `Elements` is that of the views.
-impl_pack!(view ['a, T: Datatype, const RANK: usize] Gather<'a, T, RANK>, |gather| {
-    Elements::<'a, T, RANK>(&gather.map, PhantomData)
+impl_pack!(view ['a, T: Datatype, const RANK: usize, L: 'a] Gather<'a, T, RANK, L>, |gather| {
+    Elements::<'a, T, RANK>(&gather.listed, PhantomData)
 });
-impl_pack!(view ['a, T: Datatype, const RANK: usize] Scatter<'a, T, RANK>, |scatter| {
-    Elements::<'a, T, RANK>(&scatter.map, PhantomData)
+impl_pack!(view ['a, T: Datatype, const RANK: usize, L: 'a] Scatter<'a, T, RANK, L>, |scatter| {
+    Elements::<'a, T, RANK>(&scatter.elements.listed, PhantomData)
 });
 // SAFETY: a scatter borrows its elements exclusively. It may repeat one, as its region says.
-impl_unpack!([T: Datatype, const RANK: usize] Scatter<'_, T, RANK>, Handle::of_value);
+impl_unpack!(['a, T: Datatype, const RANK: usize, L: 'a] Scatter<'a, T, RANK, L>, Handle::of_value);
 
-impl<T: Datatype + Clone, const RANK: usize> UnpackWith<T> for Scatter<'_, T, RANK> {
+impl<'a, T: Datatype + Clone, const RANK: usize, L: 'a> UnpackWith<T> for Scatter<'a, T, RANK, L> {
     fn unpack_with(&mut self, bytes: &[u8], combine: impl FnMut(&mut T, T)) -> Result<(), Error> {
-        // SAFETY: `visit` gives each entry of the scatter once, in order, and one at a time.
-        unsafe {
-            let combiner = RefCell::new(combiner(self, bytes, combine)?);
-            self.map
-                .visit::<T, true>(0..self.len(), |_, element| combiner.borrow_mut()(&mut *element));
-        }
+        // SAFETY: `update` gives each entry of the scatter once, in order.
+        let combiner = RefCell::new(unsafe { combiner(self, bytes, combine) }?);
+        self.update(|_, element| combiner.borrow_mut()(element));
         Ok(())
     }
 }

@@ -28,6 +28,7 @@ mod stream;
 mod superseded;
 mod traits;
 mod transfer;
+mod tuples;
 mod unpack_with;
 mod unpacker;
 

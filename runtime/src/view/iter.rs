@@ -1,26 +1,22 @@
 //! The iterators over a section's elements.
 
 use core::fmt::{self, Debug};
-use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::walk::Walk;
 use super::{Section, SectionMut};
+use crate::compute::kernel::At;
+use crate::compute::rows::{Read, Rows, references};
+use crate::nest::Positions;
 
 /// The elements of a section, last axis fastest, from [`Section::iter`].
 ///
 /// It is exact-size and double-ended, and `nth` does not walk. `fold` and what is built on it, such
-/// as `for_each` and `sum`, run one tight loop per row, so they are faster than a `for` loop.
-pub struct Iter<'a, T, const RANK: usize> {
-    walk: Walk<T, RANK>,
-    borrow: PhantomData<&'a T>,
-}
+/// as `for_each` and `sum`, run one tight loop per row, so they are faster than a `for` loop. A
+/// `sum` of floats is taken in blocks, so its error does not grow with their number.
+pub struct Iter<'a, T, const RANK: usize>(Rows<References<&'a T>, RANK, 1>);
 
 /// The elements of a section to write to, from [`SectionMut::iter_mut`]. See [`Iter`].
-pub struct IterMut<'a, T, const RANK: usize> {
-    walk: Walk<T, RANK>,
-    borrow: PhantomData<&'a mut T>,
-}
+pub struct IterMut<'a, T, const RANK: usize>(Rows<References<&'a mut T>, RANK, 1>);
 
 impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
     /// Iterates over the elements, last axis fastest.
@@ -32,7 +28,8 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
     /// ```
     #[inline]
     pub fn iter(&self) -> Iter<'a, T, RANK> {
-        Iter { walk: Walk::new(*self), borrow: PhantomData }
+        // SAFETY: a section's elements may be borrowed for `'a`.
+        Iter(unsafe { rows(*self) })
     }
 }
 
@@ -58,77 +55,78 @@ impl<T, const RANK: usize> SectionMut<'_, T, RANK> {
     }
 }
 
-macro_rules! iterator {
-    ($Iter:ident, Send if $Send:ident $(, $mut:tt)?) => {
-        // SAFETY: the iterator stands for the references that it has yet to yield.
-        unsafe impl<T: $Send, const RANK: usize> Send for $Iter<'_, T, RANK> {}
-        // SAFETY: through `&self` the elements can only be read.
-        unsafe impl<T: Sync, const RANK: usize> Sync for $Iter<'_, T, RANK> {}
-
-        impl<'a, T, const RANK: usize> Iterator for $Iter<'a, T, RANK> {
-            type Item = &'a $($mut)? T;
-
-            iterator!(@end next, nth, fold, false $(, $mut)?);
-
-            #[inline]
-            fn size_hint(&self) -> (usize, Option<usize>) {
-                (self.walk.len(), Some(self.walk.len()))
-            }
-
-            #[inline]
-            fn count(self) -> usize {
-                self.walk.len()
-            }
-
-            #[inline]
-            fn last(mut self) -> Option<Self::Item> {
-                self.next_back()
-            }
-        }
-
-        impl<T, const RANK: usize> DoubleEndedIterator for $Iter<'_, T, RANK> {
-            iterator!(@end next_back, nth_back, rfold, true $(, $mut)?);
-        }
-
-        impl<T, const RANK: usize> ExactSizeIterator for $Iter<'_, T, RANK> {}
-        impl<T, const RANK: usize> FusedIterator for $Iter<'_, T, RANK> {}
-
-        impl<T: Debug, const RANK: usize> Debug for $Iter<'_, T, RANK> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(concat!(stringify!($Iter), "("))?;
-                f.debug_list().entries(Iter { walk: self.walk.clone(), borrow: PhantomData }).finish()?;
-                f.write_str(")")
-            }
-        }
-    };
-    (@end $next:ident, $nth:ident, $fold:ident, $back:literal $(, $mut:tt)?) => {
-        #[inline]
-        fn $next(&mut self) -> Option<Self::Item> {
-            // SAFETY: the walk yields each element of the borrowed section once.
-            Some(unsafe { &$($mut)? *self.walk.next::<$back>()? })
-        }
-
-        #[inline]
-        fn $nth(&mut self, n: usize) -> Option<Self::Item> {
-            // SAFETY: the walk yields each element of the borrowed section once.
-            Some(unsafe { &$($mut)? *self.walk.nth::<$back>(n)? })
-        }
-
-        #[inline]
-        fn $fold<B, F: FnMut(B, Self::Item) -> B>(self, init: B, mut f: F) -> B {
-            // SAFETY: the walk yields each element of the borrowed section once.
-            self.walk.fold::<$back, B>(init, |value, element| f(value, unsafe { &$($mut)? *element }))
-        }
-    };
-}
-iterator!(Iter, Send if Sync);
-iterator!(IterMut, Send if Send, mut);
+references!(Iter, &'a T);
+references!(IterMut, &'a mut T);
 
 impl<T, const RANK: usize> Clone for Iter<'_, T, RANK> {
     #[inline]
     fn clone(&self) -> Self {
-        Self { walk: self.walk.clone(), borrow: PhantomData }
+        // SAFETY: shared references may be given out twice.
+        Self(unsafe { self.0.with_reader(References(PhantomData)) })
     }
+}
+
+impl<T: Debug, const RANK: usize> Debug for Iter<'_, T, RANK> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_list(f, "Iter", self.clone())
+    }
+}
+
+impl<T: Debug, const RANK: usize> Debug for IterMut<'_, T, RANK> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the elements that are left have not been lent, and `self` is borrowed meanwhile.
+        write_list(f, "IterMut", unsafe { self.0.with_reader(References::<&T>(PhantomData)) })
+    }
+}
+
+fn write_list(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    items: impl Iterator<Item: Debug>,
+) -> fmt::Result {
+    write!(f, "{name}(")?;
+    f.debug_list().entries(items).finish()?;
+    f.write_str(")")
+}
+
+/// Reads each element as an `R`, which is `&T` or `&mut T`.
+struct References<R>(PhantomData<R>);
+
+impl<'a, T> Read<1> for References<&'a T> {
+    type Item = &'a T;
+
+    #[inline(always)]
+    unsafe fn read(&mut self, at: &At<1>) -> &'a T {
+        // SAFETY: the position is an element of the borrowed section.
+        unsafe { &*at.element(0, size_of::<T>() as isize) }
+    }
+}
+
+impl<'a, T> Read<1> for References<&'a mut T> {
+    type Item = &'a mut T;
+
+    #[inline(always)]
+    unsafe fn read(&mut self, at: &At<1>) -> &'a mut T {
+        // SAFETY: the position is an element of the exclusively borrowed section, and comes once.
+        unsafe { &mut *at.element(0, size_of::<T>() as isize) }
+    }
+}
+
+/// # Safety
+/// Each element of `section` may be borrowed as an `R`.
+#[inline(always)]
+unsafe fn rows<R, T, const RANK: usize>(
+    section: Section<'_, T, RANK>,
+) -> Rows<References<R>, RANK, 1>
+where
+    References<R>: Read<1>,
+{
+    let positions = Positions::new(section.shape(), [section.descriptor().strides()]);
+    let (first, is_dense) = (section.as_ptr().cast_mut().cast(), |[stride]: [isize; 1]| {
+        stride == size_of::<T>() as isize
+    });
+    // SAFETY: the caller's, and these are the section's positions.
+    unsafe { Rows::new(References(PhantomData), [first], positions, is_dense) }
 }
 
 macro_rules! into_iterator {
@@ -151,6 +149,7 @@ into_iterator! {
     &'a SectionMut<'_, T, RANK> => Iter, &'a T, |section| section.iter();
     &'a mut SectionMut<'_, T, RANK> => IterMut, &'a mut T, |section| section.iter_mut();
     SectionMut<'a, T, RANK> => IterMut, &'a mut T, |section| {
-        IterMut { walk: Walk::new(section.into()), borrow: PhantomData }
+        // SAFETY: the elements are distinct, and their exclusive borrow passes to the iterator.
+        IterMut(unsafe { rows(Section::from(section)) })
     };
 }

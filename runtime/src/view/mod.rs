@@ -3,16 +3,21 @@
 mod convert;
 mod copy;
 mod flat;
+pub(crate) mod gather;
 mod index;
+pub(crate) mod integer;
 mod iter;
-mod repeat;
+pub(crate) mod lists;
+pub(crate) mod repeat;
 mod section;
 mod section_mut;
 mod shifted;
 mod values;
-mod walk;
 
+pub use gather::{Gather, GatherIter, Scatter};
 pub use iter::{Iter, IterMut};
+#[cfg(feature = "alloc")]
+pub use lists::Computed;
 pub use section::Section;
 pub use section_mut::SectionMut;
 pub use shifted::Shifted;

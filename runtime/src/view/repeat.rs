@@ -31,7 +31,7 @@ struct Axis {
 
 /// The distance from the lowest element to one that two indices name, if there is one.
 /// The elements must all lie in one slice, which keeps every sum below 2^65.
-pub(super) fn repeated_position<const RANK: usize>(
+pub(crate) fn repeated_position<const RANK: usize>(
     shape: [usize; RANK],
     strides: [isize; RANK],
 ) -> Result<Option<usize>, Error> {

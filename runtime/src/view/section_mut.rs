@@ -118,7 +118,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     where
         T: Clone,
     {
-        self.iter_mut().for_each(|element| element.clone_from(&value));
+        let (shape, strides) = (self.shape(), self.descriptor().strides());
+        // SAFETY: the elements are distinct, and `self` is borrowed exclusively.
+        unsafe { crate::compute::assign::fill(self.as_mut_ptr(), shape, strides, value) }
     }
 
     /// Reverses the order of the axes, as [`Section::transposed`] does.

@@ -1,11 +1,11 @@
 use stridewise::section;
 
-fn keep<'a>(kept: &mut Vec<&'a i32>, x: &'a i32) -> i32 {
-    kept.push(x);
+fn keep<'a>(kept: &std::cell::Cell<&'a i32>, x: &'a i32) -> i32 {
+    kept.set(x);
     *x
 }
 
 fn main() {
-    let (mut a, mut kept) = ([0; 8], Vec::new());
-    section![a[..] = keep(&mut kept, &a[::-1])];
+    let (mut a, kept) = ([0; 8], std::cell::Cell::new(&0));
+    section![a[..] = keep(&kept, &a[::-1])];
 }

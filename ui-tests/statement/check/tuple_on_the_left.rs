@@ -1,6 +1,6 @@
 use stridewise::section;
 
 fn main() {
-    let mut a = [0; 4];
-    section![(a[:2], a[2:]) = (a[2:], a[:2])];
+    let (mut x, mut y) = ([0; 4], [0; 4]);
+    section![(x[:], y[:]) += (1, 2)];
 }

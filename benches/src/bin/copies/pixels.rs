@@ -159,7 +159,7 @@ fn pad() -> Row {
     race.enter(RUN_TIME, move |buffers, watch| {
         let (_, array, packed) = buffers.sides();
         let image = Section::new(array, [HEIGHT, WIDTH, 3]).unwrap();
-        time_pack(watch, &mut section![image[rows[:]][columns[:]][..]], packed);
+        time_pack(watch, &mut section![image[rows[#y]][columns[#x]][..]], packed);
     });
     enter_loop(&mut race, |from: &[[u8; 3]], to: &mut [[u8; 3]]| {
         for (y, to) in to.chunks_exact_mut(WIDTH + 2 * BORDER).enumerate() {

@@ -45,6 +45,28 @@ impl Error {
                 "shapes differ on axis " {axis} ": length " {left} " on the left, " {right}
                 " on the right"
             ),
+            Self::AxisMismatch { name, first, second, left, right, left_lower, right_lower } => {
+                let shifted = left_lower != right_lower;
+                message!(
+                    "`" [name] "` has " [indices(left, left_lower, shifted).as_str()] " in `" [first]
+                    "`, but " [indices(right, right_lower, shifted).as_str()] " in `" [second]
+                    "`; to run over a part of each, end with `for " [name] " in lo:hi`"
+                )
+            }
+            Self::NegativeName { name, index } => message!(
+                "`" [name] "` reaches " {index} ", but it is a `usize` unless its range starts with a "
+                "negative literal or its base has lower bounds"
+            ),
+            Self::MaskLength { axis, expected, actual } => message!(
+                "axis " {axis} ": the mask has length " {actual} ", but the axis has " {expected}
+            ),
+            Self::EmptyReduction { reduction } => {
+                message!("`#" [reduction] "` needs at least one element, and has none")
+            }
+            Self::ReductionOverflow { reduction, scalar } => message!(
+                "the " [reduction] " does not fit `" [scalar] "`; widen the values, as in `#"
+                [reduction] "(a[..] as " [wider(scalar)] ")`"
+            ),
             Self::LengthMismatch { expected, actual } => {
                 message!("the shape has " {expected} " elements, but the slice has " {actual})
             }
@@ -185,6 +207,18 @@ const fn range(lo: i128, notation: &str, hi: i128, step: i128) -> Message {
     } else {
         message!({lo} [notation] {hi} ":" {step})
     }
+}
+
+const fn wider(integer: &str) -> &'static str {
+    match integer.as_bytes() {
+        [_, b'8'] | [_, b'1', b'6'] | [_, b'3', b'2'] => "i64",
+        [_, b'1', b'2', b'8'] => "f64",
+        _ => "i128",
+    }
+}
+
+const fn indices(len: usize, lower: isize, with_lower: bool) -> Message {
+    if with_lower { message!({len} " indices from " {lower}) } else { message!("length " {len}) }
 }
 
 const fn outside_axis(index: i128, lower: isize, len: usize) -> Message {

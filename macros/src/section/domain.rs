@@ -1,0 +1,631 @@
+//! The axes of a statement, and the checks of its parts against them.
+//!
+//! Part number `n` ends up in the variables `__cursor{n}` and `__part{n}`, and an index list in
+//! `__lookup{n}`.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Error, Result};
+
+use super::expansion::Expansion;
+use super::model::{Bound, Clause, Place, Step, Stop, Subscript, Term};
+use super::spell;
+use super::tokens::{code, ends, generated, number, typed, variable};
+
+/// One bit of a `u64` stands for each axis.
+const MAX_RANK: usize = 64;
+
+/// The most subscripts that a base can ask for.
+const MAX_ROOT_AXES: usize = 12;
+
+/// In place of an axis: a subscript that has none, and one that is applied by a call of its own.
+const INDEX: u8 = u8::MAX;
+const LATER: u8 = u8::MAX - 1;
+
+pub(super) struct Axis<'a> {
+    pub name: Option<&'a Ident>,
+    pub range: Option<&'a Clause>,
+}
+
+/// The axes of one loop, by their numbers in the domain.
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a> {
+    /// Those that it loops over itself, and the unnamed ones among them.
+    pub own: Vec<usize>,
+    pub unnamed: Vec<usize>,
+    /// Those of the loops around it.
+    pub outer: Vec<usize>,
+    pub clauses: Vec<&'a Clause>,
+}
+
+/// One subscript of a part.
+pub(super) struct Applied<'a> {
+    pub subscript: &'a Subscript,
+    pub span: Span,
+    /// Its number among the base's axes, and the axes that it gives the loop.
+    pub number: usize,
+    pub axes: Vec<usize>,
+    /// For a list, the number of its variables. For a section, that is also a part.
+    pub lookup: Option<usize>,
+}
+
+pub(super) struct Part<'a> {
+    pub number: usize,
+    pub place: &'a Place,
+    pub root: Option<usize>,
+    pub subscripts: Vec<Applied<'a>>,
+    pub is_list: bool,
+    /// The subscript that is expected to move along a row, its step, and the channels that it suggests.
+    pub row: Option<(usize, isize, usize)>,
+}
+
+impl<'a> Part<'a> {
+    pub fn span(&self) -> Span {
+        ends(&self.place.written).0
+    }
+
+    pub fn variable(&self, name: &str) -> Ident {
+        variable(name, self.number, self.span())
+    }
+
+    pub fn root(&self) -> Ident {
+        variable("root", self.root.unwrap_or(0), self.span())
+    }
+
+    /// The cursor just past a sum of names.
+    fn passed(&self, each: &Applied) -> Ident {
+        variable(&format!("cursor{}_", self.number), each.number, each.span)
+    }
+
+    pub fn axes(&self) -> impl Iterator<Item = usize> + '_ {
+        self.subscripts.iter().flat_map(|each| each.axes.iter().copied())
+    }
+
+    pub fn lookups(&self) -> impl Iterator<Item = (usize, &Applied<'a>)> {
+        self.subscripts.iter().filter_map(|each| Some((each.lookup?, each)))
+    }
+
+    /// The checked lists, as a slice.
+    pub fn entries(&self) -> TokenStream {
+        let entries = self.lookups().map(|(number, _)| variable("entries", number, self.span()));
+        quote_spanned!(self.span()=> &[#(#entries),*])
+    }
+
+    /// Whether the tokens leave it open that the two share an element.
+    pub fn may_meet(&self, other: &Self) -> bool {
+        self.root == other.root && !self.place.parts_ways_with(other.place)
+    }
+
+    /// Its operand and its source, for a body that reaches it by `access`.
+    pub fn operand(&self, access: &TokenStream, written: bool) -> TokenStream {
+        let (root, cursor, part) = (self.root(), self.variable("cursor"), self.variable("part"));
+        quote_spanned!(self.span()=> #root.operand(#cursor, &#part, #access, #written))
+    }
+
+    /// The operand as a message quotes it.
+    fn text(&self) -> String {
+        let text = typed(&Vec::from_iter(self.place.written.clone()));
+        if text.chars().count() > 60 {
+            text.chars().take(59).chain(['…']).collect()
+        } else {
+            text
+        }
+    }
+}
+
+pub(super) fn mask(axes: impl IntoIterator<Item = usize>) -> u64 {
+    axes.into_iter().fold(0, |mask, axis| mask | 1 << axis)
+}
+
+/// Whether a range after `for` means the same on any axis.
+pub(super) fn is_closed(range: &Subscript) -> bool {
+    matches!(
+        range,
+        Subscript::Range(
+            Bound::At(_),
+            Stop::Count(_) | Stop::Before(Bound::At(_)) | Stop::After(Bound::At(_)),
+            _
+        )
+    )
+}
+
+/// The axes of one statement, or of one view in a tuple, and its parts.
+pub(super) struct Domain<'a> {
+    number: usize,
+    pub axes: Vec<Axis<'a>>,
+    /// An index list comes before the part that it is in.
+    pub parts: Vec<Part<'a>>,
+}
+
+impl<'a> Domain<'a> {
+    pub fn new(expansion: &mut Expansion) -> Self {
+        Self { number: expansion.next_number(), axes: Vec::new(), parts: Vec::new() }
+    }
+
+    pub fn variable(&self) -> Ident {
+        variable("domain", self.number, Span::mixed_site())
+    }
+
+    pub fn part(&self, number: usize) -> &Part<'a> {
+        self.parts.iter().find(|part| part.number == number).expect("it was added to this domain")
+    }
+
+    fn new_axis(
+        &mut self,
+        scope: &mut Scope<'a>,
+        name: Option<&'a Ident>,
+        span: Span,
+    ) -> Result<usize> {
+        if self.axes.len() == MAX_RANK {
+            return Err(Error::new(span, format!("a statement can have at most {MAX_RANK} axes")));
+        }
+        let range = scope.clauses.iter().copied().rfind(|clause| Some(&clause.name) == name);
+        scope.own.push(self.axes.len());
+        self.axes.push(Axis { name, range });
+        Ok(self.axes.len() - 1)
+    }
+
+    /// The axis of `name`, which is the scope's own unless a loop around it has one.
+    pub fn named(&mut self, scope: &mut Scope<'a>, name: &'a Ident) -> Result<usize> {
+        let known =
+            scope.outer.iter().chain(&scope.own).find(|&&axis| self.axes[axis].name == Some(name));
+        known.copied().map_or_else(|| self.new_axis(scope, Some(name), name.span()), Ok)
+    }
+
+    /// Adds a part of the array that is `root`, or else of a type, and returns its number.
+    pub fn add(
+        &mut self,
+        expansion: &mut Expansion<'a>,
+        scope: &mut Scope<'a>,
+        place: &'a Place,
+        has_root: bool,
+    ) -> Result<usize> {
+        self.add_from(expansion, scope, place, has_root, None)
+    }
+
+    /// A list's first unnamed axis is that number of the part that it is in.
+    fn add_from(
+        &mut self,
+        expansion: &mut Expansion<'a>,
+        scope: &mut Scope<'a>,
+        place: &'a Place,
+        has_root: bool,
+        list_at: Option<usize>,
+    ) -> Result<usize> {
+        let (number, root) = (expansion.next_number(), has_root.then(|| expansion.root(place)));
+        let (mut subscripts, mut unnamed, mut base_axis) = (Vec::new(), list_at.unwrap_or(0), 0);
+        for step in &place.steps {
+            let Step::Subscript(subscript, span) = step else { continue };
+            let lookup = match &**subscript {
+                Subscript::List(list) => {
+                    Some(self.add_from(expansion, scope, list, true, Some(unnamed))?)
+                }
+                Subscript::Computed(_) => Some(expansion.next_number()),
+                _ => None,
+            };
+            let mut axes = Vec::new();
+            for name in subscript.axes() {
+                if name.is_none() && unnamed == scope.unnamed.len() {
+                    let axis = self.new_axis(scope, None, *span)?;
+                    scope.unnamed.push(axis);
+                }
+                axes.push(match name {
+                    Some(name) => self.named(scope, name)?,
+                    None => scope.unnamed[(unnamed, unnamed += 1).0],
+                });
+            }
+            subscripts.push(Applied {
+                subscript,
+                span: generated(*span),
+                number: base_axis,
+                axes,
+                lookup,
+            });
+            base_axis += subscript.width();
+        }
+        self.parts.push(Part {
+            number,
+            place,
+            root,
+            subscripts,
+            is_list: list_at.is_some(),
+            row: None,
+        });
+        Ok(number)
+    }
+
+    /// Each subscript where the name of `axis` stands alone.
+    fn alone(&self, axis: usize) -> Vec<(&Part<'a>, &Applied<'a>)> {
+        let all =
+            self.parts.iter().flat_map(|part| part.subscripts.iter().map(move |each| (part, each)));
+        all.filter(|(_, each)| each.subscript.lone_name().is_some() && each.axes == [axis])
+            .collect()
+    }
+
+    /// Emits every check. A selection has no root, and `start`s from a cursor instead.
+    pub fn check(&self, expansion: &mut Expansion<'a>, start: Option<&TokenStream>) -> Result<()> {
+        let (domain, rank) = (self.variable(), self.axes.len());
+        let foresight = variable("foresight", self.number, Span::mixed_site());
+        expansion.checks.extend(code!(let mut #domain = __stridewise::Domain::<#rank>::UNKNOWN;));
+        expansion
+            .foresight
+            .extend(code!(let #foresight = &mut { __stridewise::Foresight::<#rank>::START };));
+        self.parts.iter().for_each(|part| self.follow_types(expansion, part, start));
+        // Subscripts are evaluated from left to right, so the ranges after `for` come last.
+        let mut selected = TokenStream::new();
+        std::mem::swap(&mut expansion.checks, &mut selected);
+        self.parts.iter().for_each(|part| self.select(expansion, part));
+        std::mem::swap(&mut expansion.checks, &mut selected);
+        for axis in (0..rank).filter(|&axis| self.axes[axis].name.is_some()) {
+            self.give_range(expansion, axis, &foresight)?;
+        }
+        if self.parts.iter().any(|part| part.is_list) {
+            let named = variable("named", self.number, Span::mixed_site());
+            expansion.checks.extend(code!(let #named = #domain;));
+        }
+        expansion.checks.extend(selected);
+        let mut seen = Vec::new();
+        self.parts.iter().for_each(|part| self.foresee(expansion, part, &foresight, &mut seen));
+        Ok(())
+    }
+
+    fn follow_types(
+        &self,
+        expansion: &mut Expansion<'a>,
+        part: &Part<'a>,
+        start: Option<&TokenStream>,
+    ) {
+        let (span, root, cursor, numbers) =
+            (part.span(), part.root(), part.variable("cursor"), part.variable("part"));
+        let leading = part.place.steps.iter().map_while(|step| {
+            if let Step::Subscript(each, _) = step { Some(each.width()) } else { None }
+        });
+        let given = number(leading.sum::<usize>().min(MAX_ROOT_AXES), span);
+        let mut chain =
+            start.cloned().unwrap_or_else(|| quote_spanned!(span=> #root.cursor::<#given>()));
+        let mut subscripts = part.subscripts.iter();
+        for step in &part.place.steps {
+            let each = match step {
+                Step::Field(member) => {
+                    chain.extend(spell::field(expansion.context, member));
+                    continue;
+                }
+                Step::Subscript(..) => subscripts.next().expect("each subscript was applied"),
+            };
+            let span = each.span;
+            for base_axis in each.number..each.number + each.subscript.width() {
+                // A variable at this subscript is where an error about its axis then points.
+                let (at, here) = (number(base_axis, span), variable("cursor", part.number, span));
+                expansion.checks.extend(quote_spanned!(span=> let #here = #chain;));
+                chain = match part.row.filter(|row| row.0 == base_axis) {
+                    Some((_, step, channels)) => {
+                        let (step, channels) = (number(step, span), number(channels, span));
+                        quote_spanned!(span=> __stridewise::Cursor::row_axis::<#at, { #step }, #channels>(#here))
+                    }
+                    None => quote_spanned!(span=> __stridewise::Cursor::axis::<#at>(#here)),
+                };
+            }
+            if let Some(index) = spell::negative_literal(each.subscript) {
+                let back = number(index.unsigned_abs(), span);
+                chain.extend(quote_spanned!(span=> .negative::<#back>()));
+            }
+            if let Subscript::Sum(_) = each.subscript {
+                let passed = part.passed(each);
+                expansion.checks.extend(quote_spanned!(span=> let #passed = #chain;));
+                chain = quote!(#passed);
+            }
+        }
+        let made = match start {
+            Some(_) => quote_spanned!(span=> #cursor.part(0, &[])),
+            None => quote_spanned!(span=> #root.part(#cursor)),
+        };
+        expansion
+            .checks
+            .extend(quote_spanned!(span=> let #cursor = #chain; let mut #numbers = #made;));
+    }
+
+    /// The subscript whose axis says whether the name of `axis` is a `usize` or an `isize`.
+    fn typed_by(&self, axis: usize) -> Option<(&Part<'a>, &Applied<'a>)> {
+        let mut all =
+            self.parts.iter().flat_map(|part| part.subscripts.iter().map(move |each| (part, each)));
+        let in_a_sum = all.find(|(_, each)| {
+            matches!(each.subscript, Subscript::Sum(_)) && each.axes.contains(&axis)
+        });
+        self.alone(axis).first().copied().or(in_a_sum)
+    }
+
+    /// An expression for the `Name` of `axis`.
+    pub fn name(&self, axis: usize) -> TokenStream {
+        let start = match self.axes[axis].range {
+            Some(Clause { range: Subscript::Range(lo, ..), .. }) => lo.literal(),
+            _ => None,
+        };
+        match (start, self.typed_by(axis).map(|(part, each)| part.passed(each))) {
+            (Some(..0), _) => code!(__stridewise::Name::<isize>::NEW),
+            (_, None) => code!(__stridewise::Name::<usize>::NEW),
+            (_, Some(cursor)) => code!(#cursor.name()),
+        }
+    }
+
+    /// Gives the name of `axis` its indices.
+    fn give_range(
+        &self,
+        expansion: &mut Expansion<'a>,
+        axis: usize,
+        foresight: &Ident,
+    ) -> Result<()> {
+        let (Axis { name: Some(name), range }, domain) = (&self.axes[axis], self.variable()) else {
+            return Ok(());
+        };
+        let (alone, text) = (self.alone(axis), format!("#{name}"));
+        let is_held = range.is_some_and(|clause| matches!(clause.range, Subscript::Held(..)));
+        let needs_axis = range.is_none_or(|clause| !is_closed(&clause.range));
+        let base_axis = |(part, each): (&Part, &Applied)| {
+            let (numbers, at) = (part.variable("part"), each.number);
+            quote_spanned!(each.span=> #numbers.axes[#at])
+        };
+        let over = alone.first().copied().filter(|_| needs_axis);
+        if needs_axis && over.is_none() && !is_held {
+            let is_listed = self
+                .parts
+                .iter()
+                .flat_map(Part::lookups)
+                .any(|(_, each)| each.axes.contains(&axis));
+            return match range {
+                // The expression of a computed list has found the range, and only its length matters here.
+                None if is_listed && self.typed_by(axis).is_none() => Ok(()),
+                None => Err(Error::new(
+                    name.span(),
+                    format!(
+                        "`{text}` has no range, since it is never a whole subscript; end the statement with `for {text} in 0:n`"
+                    ),
+                )),
+                Some(clause) => Err(Error::new_spanned(
+                    &clause.written,
+                    format!(
+                        "`{text}` is never a whole subscript, so there is no axis for `^` or an open end to refer to; give both bounds"
+                    ),
+                )),
+            };
+        }
+        // A range in a variable may or may not have an open end. If it has, that is the first axis's.
+        for &(part, each) in alone.iter().filter(|_| needs_axis && !is_held) {
+            let (span, cursor, at, follows) =
+                (each.span, part.variable("cursor"), each.number, range.is_none());
+            expansion.foresee(part, quote_spanned!(span=> __stridewise::Foresight::alone(#foresight, #cursor, #at, #axis, #follows);));
+            if let Some(first) = over.filter(|first| !std::ptr::eq(first.1, each)) {
+                let ((a, b), (left, right)) =
+                    ((base_axis(first), base_axis((part, each))), (first.0.text(), part.text()));
+                expansion.checks.extend(same_length(
+                    [&text, &left, &right],
+                    [first.0.passed(first.1), part.passed(each)],
+                    span,
+                ));
+                expansion.check(&quote_spanned!(span=> __stridewise::same_axis(#a, #b, &[#text, #left, #right])), span);
+            }
+        }
+        let Some(Clause { range, written, .. }) = range else {
+            let over = over.map(base_axis);
+            expansion.checks.extend(code!((&mut #domain).follow(#axis, #over);));
+            return Ok(());
+        };
+        let (span, at) = (ends(written).1, alone.first().map_or(0, |(_, each)| each.number));
+        let over = over
+            .map(base_axis)
+            .map_or_else(|| code!(__stridewise::None), |over| code!(__stridewise::Some(#over)));
+        let spelled = expansion.subscript(range, span);
+        expansion
+            .check(&quote_spanned!(span=> (&mut #domain).range(#axis, #at, #spelled, #over)), span);
+        if range.is_constant() {
+            let (spelled, closed) = (spell::subscript(range, span, &mut spell::value), !needs_axis);
+            expansion
+                .foresight
+                .extend(quote_spanned!(span=> __stridewise::Foresight::range(#foresight, #axis, #at, #spelled, #closed);));
+        }
+        Ok(())
+    }
+
+    /// Whether a subscript is a name that runs over all of its axis, as `[..]` does.
+    fn is_whole(&self, each: &Applied) -> bool {
+        each.subscript.lone_name().is_some() && self.axes[each.axes[0]].range.is_none()
+    }
+
+    /// Applies the subscripts of `part`.
+    fn select(&self, expansion: &mut Expansion<'a>, part: &Part<'a>) {
+        let (span, numbers, domain) = (part.span(), part.variable("part"), self.variable());
+        // A mask is as long as its base's axis, and not as the loop's, so a list has a domain of its own.
+        let own = if part.is_list { part.variable("own") } else { domain.clone() };
+        if part.is_list {
+            let named = variable("named", self.number, span);
+            expansion.checks.extend(quote_spanned!(span=> let mut #own = #named;));
+        }
+        let (mut subscripts, mut axes, mut later) = (Vec::new(), Vec::new(), Vec::new());
+        for each in &part.subscripts {
+            let axis = match each.subscript {
+                Subscript::Index(_) => INDEX,
+                Subscript::Range(..) | Subscript::Held(..) => each.axes[0] as u8,
+                _ if self.is_whole(each) => each.axes[0] as u8,
+                _ => LATER,
+            };
+            subscripts.extend(vec![
+                expansion.subscript(each.subscript, each.span);
+                each.subscript.width()
+            ]);
+            axes.extend(vec![axis; each.subscript.width()]);
+            later.extend((axis == LATER).then(|| self.apply(expansion, part, each, &own)));
+        }
+        expansion.check(&quote_spanned!(span=> (&mut #numbers).select(&mut #own, [#(#subscripts),*], [#(#axes),*])), span);
+        expansion.checks.extend(later);
+    }
+
+    /// The statements that apply a sum or a list.
+    fn apply(
+        &self,
+        expansion: &mut Expansion<'a>,
+        part: &Part<'a>,
+        each: &Applied<'a>,
+        domain: &Ident,
+    ) -> TokenStream {
+        let (span, numbers, at, axes) = (each.span, part.variable("part"), each.number, &each.axes);
+        let unnamed =
+            |all: &[Option<&Ident>]| if all.iter().all(Option::is_none) { all.len() } else { 0 };
+        let look_up = match each.subscript {
+            Subscript::List(list) => {
+                let (own, list) =
+                    (unnamed(&list.axes()), self.part(each.lookup.expect("a list has a number")));
+                let (operand, lengths, axes) = (
+                    list.operand(&code!(__stridewise::Passing), false),
+                    list.variable("own"),
+                    mask(list.axes()),
+                );
+                quote_spanned!(list.span()=> (&mut #numbers).look_up::<#own, _, _, _>(&mut #domain, #at, #operand, (&#lengths, #axes)))
+            }
+            Subscript::Computed(computed) => {
+                let (values, rank, width) =
+                    (&computed.values, computed.axes.len(), each.subscript.width());
+                let values = expansion.unwrap(
+                    &quote_spanned!(span=> __stridewise::evaluate::<#rank, _, _, _>(#values)),
+                    span,
+                );
+                let (values, own) = (
+                    expansion.first(&values, span),
+                    unnamed(&Vec::from_iter(computed.axes.iter().map(Option::as_ref))),
+                );
+                let axes = if computed.is_mask { vec![axes[0]; rank] } else { axes.clone() };
+                quote_spanned!(span=> (&mut #numbers).look_up_values::<#own, #width, _, #rank>(&mut #domain, #at, #values, [#(#axes),*]))
+            }
+            Subscript::Sum(terms) => {
+                let terms = terms_of(terms, each, &mut |value| expansion.integer(value));
+                let sum = expansion.unwrap(
+                    &quote_spanned!(span=> (&mut #numbers).sum(&#domain, #at, #terms)),
+                    span,
+                );
+                return quote_spanned!(span=> #sum;);
+            }
+            _ => return TokenStream::new(),
+        };
+        let number = each.lookup.expect("a list has a number");
+        let (lookup, entries) =
+            (variable("lookup", number, span), variable("entries", number, span));
+        let look_up = expansion.unwrap_trusted(look_up, span);
+        quote_spanned!(span=> let #lookup = #look_up; let #entries = #lookup.entries;)
+    }
+
+    /// Has the compiler check what is constant in `part`, unless it has `seen` just that.
+    fn foresee(
+        &self,
+        expansion: &mut Expansion<'a>,
+        part: &Part<'a>,
+        foresight: &Ident,
+        seen: &mut Vec<String>,
+    ) {
+        let cursor = part.variable("cursor");
+        let has_field = part.place.steps.iter().any(|step| matches!(step, Step::Field(_)));
+        for each in &part.subscripts {
+            let (span, at) = (each.span, each.number);
+            let axis = each.axes.first().map_or(INDEX, |&axis| axis as u8);
+            let may_be_mask = part.is_list && part.axes().count() == 1 && axis != INDEX;
+            let given = if may_be_mask {
+                code!(__stridewise::Foresight::<0>::unless_mask(#cursor, #axis))
+            } else {
+                code!(#axis)
+            };
+            let is_shared = || {
+                self.parts
+                    .iter()
+                    .flat_map(Part::axes)
+                    .filter(|&other| other == usize::from(axis))
+                    .count()
+                    > 1
+            };
+            let (check, key) = match each.subscript {
+                all if spell::is_all(all) && !is_shared() => continue,
+                written @ (Subscript::Index(_) | Subscript::Range(..)) if written.is_constant() => {
+                    let spelled = spell::subscript(written, span, &mut spell::value);
+                    (
+                        quote_spanned!(span=> __stridewise::Foresight::subscript(#foresight, #cursor, #at, #given, #spelled);),
+                        spelled,
+                    )
+                }
+                Subscript::Range(_, Stop::Count(count), _)
+                    if count.purity <= super::model::Purity::Constant =>
+                {
+                    let count = spell::value(count);
+                    (
+                        quote_spanned!(span=> __stridewise::Foresight::count(#foresight, #given, #count);),
+                        count,
+                    )
+                }
+                sum @ Subscript::Sum(terms) if sum.is_constant() && !self.is_whole(each) => {
+                    let terms = terms_of(terms, each, &mut spell::value);
+                    (
+                        quote_spanned!(span=> __stridewise::Foresight::sum(#foresight, #cursor, #at, &#terms);),
+                        terms,
+                    )
+                }
+                _ => continue,
+            };
+            let key =
+                format!("{:?} {at} {given} {key}", (part.root, has_field.then_some(part.number)));
+            if !seen.contains(&key) {
+                seen.push(key);
+                expansion.foresee(part, check);
+            }
+        }
+    }
+}
+
+/// Has `cargo check` compare the axes that two cursors have just passed, if both are arrays'. The trait is
+/// made here so that its message can quote the name and the two operands.
+fn same_length(texts: [&String; 3], [a, b]: [Ident; 2], span: Span) -> TokenStream {
+    let [name, left, right] = texts.map(|text| text.replace('{', "{{").replace('}', "}}"));
+    let message =
+        format!("`{name}` has length {{LEFT}} in `{left}`, but length {{RIGHT}} in `{right}`");
+    let note = format!("to run over a part of each, end with `for {name} in lo:hi`");
+    quote_spanned! {span=> {
+        #[diagnostic::on_unimplemented(message = #message, label = "the lengths differ", note = #note)]
+        trait Agree<const LEFT: usize, const RIGHT: usize> {}
+        #[diagnostic::do_not_recommend]
+        impl<const LEN: usize> Agree<LEN, LEN> for () {}
+        // A second impl keeps the compiler from inferring that the two are one.
+        #[diagnostic::do_not_recommend]
+        impl Agree<0, { !0 }> for () {}
+        fn agree<const LEFT: usize, const RIGHT: usize>(_: __stridewise::Lengths<LEFT, RIGHT>) where (): Agree<LEFT, RIGHT> {}
+        if false { agree(#a.lengths(#b)); }
+    }}
+}
+
+/// An array of the runtime's terms.
+fn terms_of(
+    terms: &[Term],
+    each: &Applied,
+    value: &mut impl FnMut(&super::model::Value) -> TokenStream,
+) -> TokenStream {
+    let mut axes = each.axes.iter();
+    let terms = terms.iter().map(|term| {
+        let axis = term.name.as_ref().and_then(|_| axes.next()).map_or(INDEX, |&axis| axis as u8);
+        let factor = spell::factor(term, each.span, value);
+        quote_spanned!(each.span=> (#axis, #factor))
+    });
+    quote_spanned!(each.span=> [#(#terms),*])
+}
+
+impl Expansion<'_> {
+    /// A subscript as the runtime checks it, with its variables evaluated first.
+    fn subscript(&mut self, subscript: &Subscript, span: Span) -> TokenStream {
+        let Subscript::Held(range, step) = subscript else {
+            return spell::subscript(subscript, span, &mut |value| self.integer(value));
+        };
+        let step = step.as_ref().map_or_else(|| number(1, span), spell::value);
+        self.first(&quote_spanned!(span=> __stridewise::held_range(&(#range), #step)), span)
+    }
+
+    /// Adds a check for the compiler, which uses the cursor of `part`.
+    pub fn foresee(&mut self, part: &Part, check: TokenStream) {
+        let cursor = part.variable("cursor");
+        if !self.foreseen.contains(&cursor) {
+            self.foreseen.push(cursor);
+        }
+        self.foresight.extend(check);
+    }
+}

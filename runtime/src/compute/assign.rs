@@ -1,0 +1,293 @@
+//! Assignments, from their types to a formula.
+
+use core::marker::PhantomData;
+
+use arrayvec::ArrayVec;
+
+use super::formula::{Kernels, Kind, Operand, Tile};
+use super::kernel::{At, Body, Traits, Visit, traits};
+use super::operands::{Operands, Strided};
+use super::schedule::Assignment;
+use crate::describe::overlap::Distance;
+use crate::{Error, copy};
+
+/// So few elements are assigned in line, if their values take so few bytes each.
+const SMALL: usize = 32;
+const SMALL_VALUE: usize = 64;
+
+/// What is known of an assignment's first target, whose elements are `T`s that are `Copy` if `COPY`.
+pub struct Target<T, const COPY: bool> {
+    /// The axes along which any target may repeat an element.
+    pub(crate) repeats: u64,
+    pub(crate) element: PhantomData<fn(T) -> T>,
+}
+
+/// Computes a value at each position with `body`, and hands it to `store`, as if all came first.
+///
+/// # Safety
+/// `body` may be run at each position of `operands`, as long as nothing that it reads has been stored
+/// to, and `store` on each of its values. `dependences` has one for each operand that may read a
+/// target. Those are borrowed exclusively, and `target` and `TRAITS` are true of them.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub unsafe fn assign<
+    const TRAITS: u8,
+    T,
+    Kept,
+    F,
+    V,
+    const COPY: bool,
+    const RANK: usize,
+    const K: usize,
+    const D: usize,
+>(
+    _: Traits<TRAITS>,
+    target: Target<T, COPY>,
+    operands: Operands<'_, RANK, K>,
+    dependences: impl FnOnce() -> [[Distance; RANK]; D],
+    body: Body<Kept, F>,
+    store: impl Fn(V),
+) -> Result<(), Error>
+where
+    F: Fn(&At<K>, &Kept) -> V,
+{
+    let Body { kept, value } = body;
+    if operands.is_small(SMALL) {
+        if const { D == 0 } {
+            operands.for_each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |at| store(value(at, &kept)),
+            );
+            return Ok(());
+        } else if const { size_of::<V>() <= SMALL_VALUE } {
+            let mut values = ArrayVec::<V, SMALL>::new();
+            operands.for_each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |at| values.push(value(at, &kept)),
+            );
+            values.into_iter().for_each(store);
+            return Ok(());
+        }
+    }
+    // Copies are lent, so that the paths above keep the originals in registers.
+    let (operands, assigner) =
+        ({ operands }, Assigner(Body { kept, value }, store, PhantomData::<T>));
+    let (body, kernels, dependences) =
+        ((&raw const assigner).cast(), kernels::<_, K, TRAITS>(&assigner), dependences());
+    let assignment = Assignment {
+        dependences: dependences.as_flattened(),
+        repeats: target.repeats,
+        movable: is_movable::<T>(COPY, TRAITS),
+        overwrites: TRAITS & traits::OVERWRITES != 0,
+        threads: TRAITS & traits::THREADS != 0,
+    };
+    // SAFETY: the caller's.
+    unsafe {
+        let done = run(&operands, body, kernels, &assignment)?;
+        if const { D > 0 && !is_movable::<T>(COPY, TRAITS) } && !done {
+            return through_values(&operands, &assigner.0, &assigner.1);
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// As for [`Assignment::run`].
+#[inline(never)]
+unsafe fn run<const RANK: usize, const K: usize>(
+    operands: &Operands<'_, RANK, K>,
+    body: *const (),
+    kernels: Kernels,
+    assignment: &Assignment<'_>,
+) -> Result<bool, Error> {
+    let is_simple =
+        !assignment.threads && assignment.dependences.iter().all(|distance| !distance.exists);
+    // SAFETY: the caller's.
+    unsafe {
+        Ok((is_simple && operands.run_as_expected(body, kernels, assignment.repeats == 0))
+            || assignment.run(&operands.formula(body, kernels))?)
+    }
+}
+
+/// A body whose values say what to store where, and the function that stores one.
+struct Assigner<T, Kept, F, Store>(Body<Kept, F>, Store, PhantomData<T>);
+
+impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V), V, const K: usize> Visit<K>
+    for Assigner<T, Kept, F, Store>
+{
+    const SIZE: usize = size_of::<T>();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn row(&self, mut at: At<K>, columns: usize) {
+        while at.column < columns {
+            (self.1)((self.0.value)(&at, &self.0.kept));
+            at.column += 1;
+        }
+    }
+}
+
+const fn is_movable<T>(copy: bool, traits: u8) -> bool {
+    copy && traits & traits::ONE_TARGET != 0 && align_of::<T>() <= 64
+}
+
+#[inline(always)]
+fn kernels<V: Visit<K>, const K: usize, const TRAITS: u8>(_: &V) -> Kernels {
+    Kernels::of::<V, K, TRAITS>()
+}
+
+/// Holds every value until the last has been computed.
+///
+/// # Safety
+/// As for [`assign`].
+#[cfg(feature = "alloc")]
+unsafe fn through_values<Kept, F: Fn(&At<K>, &Kept) -> V, V, const RANK: usize, const K: usize>(
+    operands: &Operands<'_, RANK, K>,
+    body: &Body<Kept, F>,
+    store: &impl Fn(V),
+) -> Result<(), Error> {
+    use alloc::vec::Vec;
+    use core::cell::RefCell;
+
+    struct Collector<'a, Kept, F, V>(&'a Body<Kept, F>, RefCell<Vec<V>>);
+
+    impl<Kept, F: Fn(&At<K>, &Kept) -> V, V, const K: usize> Visit<K> for Collector<'_, Kept, F, V> {
+        const SIZE: usize = 0;
+
+        #[inline(always)]
+        unsafe fn row(&self, at: At<K>, columns: usize) {
+            let values =
+                (0..columns).map(|column| (self.0.value)(&At { column, ..at }, &self.0.kept));
+            self.1.borrow_mut().extend(values);
+        }
+    }
+
+    let (len, mut values) = (operands.len(), Vec::new());
+    let bytes = len.saturating_mul(size_of::<V>());
+    values.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes })?;
+    let collector = Collector(body, RefCell::new(values));
+    let kernels = Kernels::strided::<Collector<'_, Kept, F, V>, K>();
+    // SAFETY: the caller's, and nothing is stored yet.
+    unsafe {
+        super::schedule::run_in_order(&operands.formula((&raw const collector).cast(), kernels))
+    }?;
+    collector.1.into_inner().into_iter().for_each(store);
+    Ok(())
+}
+
+#[cfg(not(feature = "alloc"))]
+unsafe fn through_values<Kept, F, V, const RANK: usize, const K: usize>(
+    operands: &Operands<'_, RANK, K>,
+    _: &Body<Kept, F>,
+    _: &impl Fn(V),
+) -> Result<(), Error> {
+    Err(Error::NeedsAlloc { len: operands.len() })
+}
+
+/// Copies operand 1 to operand 0, as if all of it were read first.
+///
+/// # Safety
+/// Both hold `T`s, which are `Copy`. Operand 0 is borrowed exclusively and repeats no element, and
+/// `dependence` is that of operand 1 on it, if they may overlap.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) unsafe fn copy<T, const RANK: usize, const D: usize>(
+    operands: Operands<'_, RANK, 2>,
+    dependence: impl FnOnce() -> [[Distance; RANK]; D],
+    threads: bool,
+) -> Result<(), Error> {
+    let ([to, from], [to_strides, from_strides]) = (operands.firsts(), operands.strides);
+    // SAFETY: the caller's. Each path reads every element before it writes any that overlap.
+    unsafe {
+        if const { D > 0 && size_of::<T>() <= SMALL_VALUE } && operands.is_small(SMALL) {
+            let mut values = ArrayVec::<(*mut T, T), SMALL>::new();
+            operands.for_each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |at| values.push((at.row[0].cast(), at.row[1].cast::<T>().read())),
+            );
+            values.into_iter().for_each(|(to, value)| to.write(value));
+        } else if D > 0 || threads {
+            let (operands, dependence) = ({ operands }, dependence());
+            let size = size_of::<T>();
+            let kernels = Kernels {
+                strided: move_in_order,
+                expected: None,
+                dense: None,
+                copy: Some(copy_tile),
+            };
+            let (dependences, repeats) = (dependence.as_flattened(), 0);
+            // The kernels move bytes, so a buffer need not be aligned for `T`.
+            let assignment =
+                Assignment { dependences, repeats, movable: true, overwrites: true, threads };
+            assignment.run(&operands.formula((&raw const size).cast(), kernels))?;
+        } else if !operands.shape.contains(&0) {
+            copy::copy(to, to_strides, from, from_strides, operands.shape, size_of::<T>());
+        }
+    }
+    Ok(())
+}
+
+/// A tile of a copy: the starts of its two sides, their strides, its shape and the element's size.
+type Copied = ([*mut u8; 2], [[isize; 2]; 2], [usize; 2], usize);
+
+/// # Safety
+/// `size` points at the size of an element.
+unsafe fn copied(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) -> Copied {
+    let (mut starts, mut along, mut between) = ([core::ptr::null_mut(); 2], [0; 2], [0; 2]);
+    let shape =
+        describe(Tile { starts: &mut starts, along_row: &mut along, between_rows: &mut between });
+    // SAFETY: the caller's.
+    (starts, [0, 1].map(|side| [between[side], along[side]]), shape.into(), unsafe { *size.cast() })
+}
+
+/// # Safety
+/// It is the `copy` kernel of [`copy`], so the two sides of the tile do not overlap.
+unsafe fn copy_tile(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) {
+    // SAFETY: the caller's.
+    unsafe {
+        let ([to, from], strides, shape, size) = copied(size, describe);
+        copy::copy(to, strides[0], from, strides[1], shape, size);
+    }
+}
+
+/// # Safety
+/// It is the `strided` kernel of [`copy`], so each element is read before it is written.
+unsafe fn move_in_order(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) {
+    // SAFETY: the caller's. `ptr::copy` reads all of a dense row before it writes any.
+    unsafe {
+        let ([to, from], strides, mut shape, mut size) = copied(size, describe);
+        let mut start = [0; 2];
+        if strides[0][1] == strides[1][1] && strides[0][1].unsigned_abs() == size {
+            start = [(strides[0][1] * (shape[1] - 1) as isize).min(0); 2];
+            (shape[1], size) = (1, size * shape[1]);
+        }
+        crate::nest::for_each(&crate::nest::Positions::axes(shape, strides), start, |offsets| {
+            from.offset(offsets[1]).copy_to(to.offset(offsets[0]), size);
+        });
+    }
+}
+
+/// Sets each element to a clone of `value`.
+///
+/// # Safety
+/// `first` and `strides` place `shape` distinct `T`s, which are borrowed exclusively.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) unsafe fn fill<T: Clone, const RANK: usize>(
+    first: *mut T,
+    shape: [usize; RANK],
+    strides: [isize; RANK],
+    value: T,
+) {
+    const TRAITS: u8 = traits::WRITES_SLICES;
+    let size = size_of::<T>();
+    let operand = Operand { kind: Kind::Place, first: first.cast(), size, expected: size as isize };
+    let operands = Operands::new(shape, u64::MAX, [Strided(operand, strides)]);
+    // SAFETY: the caller's.
+    let value_at = |at: &At<1>, value: &T| unsafe {
+        (*at.element::<T>(0, size_of::<T>() as isize)).clone_from(value)
+    };
+    let (target, body) = (
+        Target::<T, false> { repeats: 0, element: PhantomData },
+        Body { kept: value, value: value_at },
+    );
+    // SAFETY: the caller's, and the body reads no element but the one that it writes.
+    let filled = unsafe { assign(Traits::<TRAITS>, target, operands, || [], body, drop) };
+    debug_assert!(filled.is_ok(), "only a dependence or a reduction can fail");
+}

@@ -1,0 +1,20 @@
+//! Runs the body of a statement over a nest: assignments, reductions and iterators.
+//!
+//! Only [`kernel`], the loop over one tile, is compiled for each statement. The rest sees a statement
+//! as a [`formula::Formula`], with its types erased, and is compiled once.
+
+pub(crate) mod assign;
+pub(crate) mod formula;
+pub(crate) mod kernel;
+pub(crate) mod operands;
+pub(crate) mod operations;
+mod pass;
+mod reduce;
+pub(crate) mod reducer;
+pub(crate) mod rows;
+pub(crate) mod schedule;
+mod threads;
+mod tiling;
+mod window;
+
+pub use operations::{Ordered, Summand};

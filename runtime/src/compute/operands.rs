@@ -1,0 +1,191 @@
+//! The operands of one loop, with their number and their rank known, and the loops that need no plan.
+
+use core::ptr::null_mut;
+
+use super::formula::{Formula, Kernel, Kernels, Kind, Operand, Tile};
+use super::kernel::{At, has_vector_kernels};
+use crate::nest::{self, Axis, Positions};
+
+/// Shorter rows are better off with a plan, which may take several as one.
+const SHORT: usize = 16;
+
+/// An operand, and its stride on each axis of the statement.
+#[derive(Clone, Copy)]
+pub struct Strided<'a, const RANK: usize>(pub(crate) Operand<'a>, pub(crate) [isize; RANK]);
+
+/// The `K` operands of a loop over some of a statement's axes. Its elements can be counted.
+#[derive(Clone, Copy)]
+pub struct Operands<'a, const RANK: usize, const K: usize> {
+    pub(crate) shape: [usize; RANK],
+    pub(crate) axes: u64,
+    pub(crate) each: [Operand<'a>; K],
+    pub(crate) strides: [[isize; RANK]; K],
+}
+
+impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new(shape: [usize; RANK], axes: u64, all: [Strided<'a, RANK>; K]) -> Self {
+        let (mut each, mut strides) = ([all[0].0; K], [all[0].1; K]);
+        for operand in 1..K {
+            Strided(each[operand], strides[operand]) = all[operand];
+        }
+        Self { shape, axes, each, strides }
+    }
+
+    /// The shape of the loop, which has one step on the statement's other axes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn own_shape(&self) -> [usize; RANK] {
+        let mut shape = self.shape;
+        for (axis, len) in shape.iter_mut().enumerate() {
+            *len = if self.axes >> axis & 1 == 1 { *len } else { 1 };
+        }
+        shape
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn len(&self) -> usize {
+        // Only a product that a 0 cancels can wrap.
+        self.own_shape().iter().fold(1, |len, &axis| len.wrapping_mul(axis))
+    }
+
+    /// Whether the loop has at most `limit` elements, and needs nothing but [`for_each`](Self::for_each).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_small(&self, limit: usize) -> bool {
+        self.len() <= limit
+            && !self.each.iter().any(|operand| matches!(operand.kind, Kind::Reduced(_)))
+    }
+
+    /// Whether the operands have their expected strides along a row with these.
+    #[inline(always)]
+    pub(crate) fn is_expected(&self, strides: [isize; K]) -> bool {
+        self.each.iter().zip(strides).all(|(operand, stride)| match operand.kind {
+            Kind::Reduced(_) => false,
+            Kind::Index => operand.expected != 0 || stride == 0,
+            Kind::Place | Kind::Value => stride == operand.expected,
+        })
+    }
+
+    /// The loop as a nest, if its rows in the written order, or else in Fortran's if it `may_turn`, have
+    /// the expected strides. Rows that continue each other are joined.
+    #[inline(always)]
+    fn expected_nest(&self, may_turn: bool) -> Option<[Axis<[isize; K]>; RANK]> {
+        let mut axes = Positions::axes(self.own_shape(), self.strides);
+        if RANK > 1 && may_turn && !self.is_expected(axes[0].strides) {
+            axes.reverse();
+        }
+        nest::lengthen(&mut axes);
+        self.is_expected(axes.first()?.strides).then_some(axes)
+    }
+
+    /// Runs `kernel` on the tile of those `columns` and `rows` at `offsets`.
+    ///
+    /// # Safety
+    /// As for [`Kernel`].
+    #[inline(always)]
+    unsafe fn run_tile(
+        &self,
+        body: *const (),
+        kernel: Kernel,
+        [columns, rows]: [Axis<[isize; K]>; 2],
+        offsets: [isize; K],
+    ) {
+        let describe = |tile: Tile<'_>| {
+            tile.starts.copy_from_slice(&At::new(self.firsts(), offsets).row);
+            tile.along_row.copy_from_slice(&columns.strides);
+            tile.between_rows.copy_from_slice(&rows.strides);
+            (rows.len, columns.len)
+        };
+        // SAFETY: the caller's.
+        unsafe { kernel(body, &describe) }
+    }
+
+    /// Runs the usual assignment, whose rows are long and as expected, without the cost of a plan. Returns
+    /// whether it was one. The order is kept unless it `may_turn`.
+    ///
+    /// # Safety
+    /// The kernels are those of `body`, which reads nothing that it writes but its own element.
+    #[inline(never)]
+    pub(crate) unsafe fn run_as_expected(
+        &self,
+        body: *const (),
+        kernels: Kernels,
+        may_turn: bool,
+    ) -> bool {
+        let (Some(axes), Some(kernel)) =
+            (self.expected_nest(may_turn), kernels.expected.filter(|_| has_vector_kernels()))
+        else {
+            return false;
+        };
+        let rows = axes.get(1).copied().unwrap_or(axes[0].take(1));
+        if axes[0].len >= SHORT {
+            // SAFETY: the caller's, and the strides are the expected ones.
+            nest::for_each(axes.get(2..).unwrap_or(&[]), [0; K], |offsets| unsafe {
+                self.run_tile(body, kernel, [axes[0], rows], offsets)
+            });
+        }
+        axes[0].len >= SHORT
+    }
+
+    /// The same for a reduction that is one row of at most that many `blocks`.
+    ///
+    /// # Safety
+    /// The kernels are those of `body`, and add each row to the accumulator at operands 0 and 1.
+    #[inline(never)]
+    pub(crate) unsafe fn run_in_blocks(
+        &self,
+        body: *const (),
+        kernels: Kernels,
+        block: usize,
+        blocks: usize,
+    ) -> bool {
+        let is_short =
+            |axes: &[Axis<_>; RANK]| axes[0].len == self.len() && axes[0].len <= block * blocks;
+        let Some(row) = self.expected_nest(true).filter(is_short).map(|axes| axes[0]) else {
+            return false;
+        };
+        let kernel = kernels.expected.filter(|_| has_vector_kernels()).unwrap_or(kernels.strided);
+        // SAFETY: the caller's, and the strides are the expected ones.
+        row.tiles(block, &mut [0; K], |block, offsets| unsafe {
+            self.run_tile(body, kernel, [block, row.take(1)], *offsets)
+        });
+        true
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn firsts(&self) -> [*mut u8; K] {
+        let mut firsts = [null_mut(); K];
+        for (first, operand) in firsts.iter_mut().zip(&self.each) {
+            *first = operand.first;
+        }
+        firsts
+    }
+
+    /// The loop in line and in the written order, where a constant shape leaves only its arithmetic.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(&At<K>)) {
+        // A debug build then has one copy of the loops for each rank, and not for each statement.
+        #[cfg(debug_assertions)]
+        return self.each_position::<&mut dyn FnMut(&At<K>)>(&mut visit);
+        #[cfg(not(debug_assertions))]
+        self.each_position(&mut visit);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each_position<F: FnMut(&At<K>)>(&self, mut visit: F) {
+        let (shape, firsts) = (self.own_shape(), self.firsts());
+        if !shape.contains(&0) {
+            nest::for_each(
+                &Positions::axes(shape, self.strides),
+                [0; K],
+                #[inline(always)]
+                |offsets| visit(&At::new(firsts, offsets)),
+            );
+        }
+    }
+
+    #[inline]
+    pub(crate) fn formula(&self, body: *const (), kernels: Kernels) -> Formula<'_> {
+        let (operands, strides) = (&self.each, self.strides.as_flattened());
+        Formula { body, kernels, operands, strides, shape: &self.shape, axes: self.axes }
+    }
+}

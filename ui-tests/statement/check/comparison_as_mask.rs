@@ -1,6 +1,0 @@
-use stridewise::section;
-
-fn main() {
-    let mut a = [0; 4];
-    section![a[a[:] > 0] = 0];
-}

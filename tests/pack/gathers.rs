@@ -139,3 +139,40 @@ fn a_parallel_scatter_still_lets_the_last_index_win() {
     section![mut parallel[list[..]]].par_unpack(&values.pack_to_vec()).unwrap();
     assert_eq!(parallel, serial);
 }
+
+#[test]
+fn lists_that_are_used_many_times_pack_and_copy_as_they_iterate() {
+    let mut rng = fastrand::Rng::with_seed(16);
+    let data: Vec<u16> = (0..40 * 70 * 5).collect();
+    let image = Section::new(&data, [40, 70, 5]).unwrap();
+    for _ in 0..40 {
+        // Mostly neighbours, so that runs join, with repeats and jumps among them.
+        let mut list = |len: usize, limit: usize| {
+            let mut at = 0;
+            let next = |_| {
+                at = if rng.usize(..4) == 0 { rng.usize(..limit) } else { (at + 1) % limit };
+                at
+            };
+            (0..len).map(next).collect::<Vec<_>>()
+        };
+        let (rows, columns, channels, table) =
+            (list(80, 40), list(90, 70), list(4, 5), list(6400, 70));
+        let table = Section::new(&table, [80, 80]).unwrap();
+        macro_rules! check {
+            ($($subscripts:tt)*) => {{
+                let gather = section![image $($subscripts)*];
+                let expected: Vec<_> = gather.iter().copied().collect();
+                assert!(gather.to_vec() == expected, stringify!($($subscripts)*));
+                assert!(gather.pack_to_vec() == expected.pack_to_vec(), stringify!($($subscripts)*));
+            }};
+        }
+        check!([..][..][channels[:]]);
+        check!([::-1][1::2][channels[:3]]);
+        check!([rows[#y]][columns[#x]][#c]);
+        check!([rows[#y]][columns[#x]][channels[#c]]);
+        check!([rows[#y]][#x][channels[#c]]);
+        check!([rows[#y]][columns[#x]][2]);
+        check!([3][table[..][..]][..]);
+        check!([3][table[..][..]][::2]);
+    }
+}

@@ -54,7 +54,16 @@ impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
         // SAFETY: these are all the elements, for which the caller vouches.
-        unsafe { self.move_elements(direction, 0..self.0.len(), packed) }
+        unsafe {
+            #[cfg(feature = "alloc")]
+            if const { RANK > 1 && T::LAYOUT.is_single_run() } && direction == Direction::Pack {
+                let run = crate::Run { offset: T::LAYOUT.true_lb(), len: packed_size::<T>() };
+                if self.0.try_copy_runs(run, packed) {
+                    return;
+                }
+            }
+            self.move_elements(direction, 0..self.0.len(), packed);
+        }
     }
 
     fn regions(&self, visit: Visit<'_>) {

@@ -86,7 +86,7 @@ fn join(runs: &mut Vec<Segment>, run: Run) {
 }
 
 /// [`sequence`], for at most `count` blocks that are each one run.
-pub(super) fn sequence_of_runs(count: usize, blocks: impl Iterator<Item = Run>) -> Node {
+pub(crate) fn sequence_of_runs(count: usize, blocks: impl Iterator<Item = Run>) -> Node {
     let mut runs = Vec::with_capacity(count);
     blocks.for_each(|run| join(&mut runs, run));
     fold_runs(runs)

@@ -24,6 +24,6 @@ pub(crate) use record::{Record, RecordLoop};
 pub(crate) use segment::Segment;
 #[cfg(feature = "alloc")]
 pub(crate) use {
-    commit::commit, dataloop::Builder, display::write_dataloop, node::Node, overlap::repeated_byte,
-    table::Move, table::Table,
+    commit::commit, dataloop::Builder, display::write_dataloop, fold::sequence_of_runs, node::Node,
+    overlap::repeated_byte, table::Move, table::Table,
 };

@@ -170,6 +170,13 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
     {
         // SAFETY: the invariant, and the caller's promise.
         unsafe {
+            #[cfg(feature = "alloc")]
+            if self
+                .listed
+                .try_copy_runs(crate::Run { offset: 0, len: size_of::<T>() }, first.cast())
+            {
+                return;
+            }
             self.listed.visit::<T, false>(0..self.len(), move |place, element| {
                 first.add(place).write(*element);
             });

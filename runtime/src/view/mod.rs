@@ -9,6 +9,8 @@ pub(crate) mod integer;
 mod iter;
 pub(crate) mod lists;
 pub(crate) mod repeat;
+#[cfg(feature = "alloc")]
+mod runs;
 mod section;
 mod section_mut;
 mod shifted;

@@ -99,7 +99,7 @@ fn an_index_list_may_be_computed() {
     );
     assert!(try_section![b[u128::from(ix[:]) << 70] = 0].is_err());
     assert_eq!(b, [20, 1, 2, 13]);
-    let v = vec![0; 3];
+    let v = [0; 3];
     assert_eq!(section![b[v[1..].len():]].to_vec(), [2, 13]);
     assert_eq!(section![b[v[..].len()]][[]], 13);
 }

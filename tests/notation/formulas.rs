@@ -46,6 +46,7 @@ macro_rules! twice {
     clippy::all,
     unused_parens,
     unused_unsafe,
+    clippy::undocumented_unsafe_blocks,
     unused_braces,
     reason = "every kind of expression"
 )]
@@ -174,6 +175,7 @@ fn try_section_checks_an_element_in_a_branch_only_if_that_is_taken() {
 }
 
 #[test]
+#[allow(clippy::useless_vec, reason = "a macro is one of the places")]
 fn a_scalar_runs_once_wherever_it_stands() {
     let (b, calls) = (B, Cell::new(0));
     let next = || calls.replace(calls.get() + 1) + 1;

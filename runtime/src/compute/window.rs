@@ -178,9 +178,10 @@ impl Window {
             }
             let done = if self.waits && !left.is_empty() { earlier } else { waiting.len() };
             for each in waiting.drain(..done) {
-                // SAFETY: the buffer holds this chunk, and no chunk to come reads it.
                 on_chunk(each, &mut |axes, position| {
-                    Ok(unsafe { transfer(pass, axes, position, true) })
+                    // SAFETY: the buffer holds this chunk, and no chunk to come reads it.
+                    unsafe { transfer(pass, axes, position, true) };
+                    Ok(())
                 })?;
             }
         }

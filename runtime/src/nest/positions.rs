@@ -36,6 +36,10 @@ impl<const RANK: usize, const K: usize> Positions<RANK, K> {
 
     /// The same loops as a nest, which has the last axis first.
     #[inline(always)]
+    #[expect(
+        clippy::needless_range_loop,
+        reason = "a loop over a constant range is unrolled early"
+    )]
     pub(crate) fn axes(
         shape: [usize; RANK],
         strides: [[isize; RANK]; K],
@@ -98,6 +102,10 @@ impl<const RANK: usize, const K: usize> Positions<RANK, K> {
 
     /// Returns the end's offsets, and moves it over `count` positions of its row.
     #[inline(always)]
+    #[expect(
+        clippy::needless_range_loop,
+        reason = "a loop over a constant range is unrolled early"
+    )]
     fn pass<const BACK: bool>(&mut self, mut count: usize) -> [isize; K] {
         self.len -= count;
         let End { offsets, index } = &mut self.ends[usize::from(BACK)];

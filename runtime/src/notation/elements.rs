@@ -17,6 +17,7 @@ use crate::nest::Positions;
 #[derive(Clone)]
 pub struct Elements<B, const RANK: usize, const K: usize> {
     rows: Rows<B, RANK, K>,
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only `evaluate` asks"))]
     shape: [usize; RANK],
 }
 
@@ -38,13 +39,9 @@ pub unsafe fn elements<B: Read<K>, const RANK: usize, const K: usize>(
 ) -> Elements<B, RANK, K> {
     let suits = |strides| operands.is_expected(strides);
     let shape = operands.own_shape();
+    let positions = Positions::new(shape, operands.strides);
     // SAFETY: the caller's.
-    Elements {
-        rows: unsafe {
-            Rows::new(body, operands.firsts(), Positions::new(shape, operands.strides), suits)
-        },
-        shape,
-    }
+    Elements { rows: unsafe { Rows::new(body, operands.firsts(), positions, suits) }, shape }
 }
 
 /// Computes an index list or a mask, whose axes are the first `OWN`.

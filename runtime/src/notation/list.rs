@@ -155,8 +155,8 @@ impl<const RANK: usize> Entries<RANK> {
     /// The checked entries, counted from the start of their axis.
     fn indices(&self) -> impl Iterator<Item = usize> {
         let mut positions = Positions::new(self.shape, [self.list.strides]);
-        // SAFETY: only a `Lookup` gives out its entries, and only until the statement first writes.
         let entry = |[offset]: [isize; 1]| {
+            // SAFETY: only a `Lookup` gives out its entries, and only until the statement first writes.
             unsafe { self.list.entry(offset) }.wrapping_sub(self.over.lower) as usize
         };
         core::iter::from_fn(move || positions.next::<false>()).map(entry)

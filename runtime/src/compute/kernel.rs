@@ -121,7 +121,7 @@ pub(crate) fn is<A, B>() -> bool {
     typeid::of::<A>() == typeid::of::<B>()
 }
 
-/// What the tokens of a statement tell about it, as a sum of [`traits`].
+/// What the tokens of a statement tell about it, as a sum of `traits`.
 pub struct Traits<const BITS: u8>;
 
 /// The macro has the same numbers.

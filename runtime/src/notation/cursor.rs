@@ -10,8 +10,8 @@ use super::part::{Domain, Part};
 use super::selection::Selection;
 use crate::describe::subscript::BaseAxis;
 
-/// The type `At` that a part has reached, by way of the [`Axes`] `P`, and the offset of its fields.
-/// `Row` is how it is [`Expected`] to move along a row of the loop.
+/// The type `At` that a part has reached, by way of the `Axes` `P`, and the offset of its fields.
+/// `Row` is how it is `Expected` to move along a row of the loop.
 pub struct Cursor<At, P = (), Row = ()>(usize, Invariant<(At, P, Row)>);
 
 impl<At, P, Row> Clone for Cursor<At, P, Row> {

@@ -329,7 +329,7 @@ pub fn assigned<E>(address: Address<E>, value: E) -> (Address<E>, E) {
 }
 
 /// # Safety
-/// As for [`Reducer::new`].
+/// As for `Reducer::new`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn reducer<
     'a,
@@ -374,7 +374,7 @@ unsafe impl<T: Copy> CopyFrom<T> for T {}
 /// `CopyFrom` and does not infer one from the other.
 ///
 /// # Safety
-/// As for [`assign::copy`], but for the types.
+/// As for `assign::copy`, but for the types.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn copy<T: CopyFrom<U>, U, A, B, const RANK: usize, const D: usize>(
     _from: Source<'_, U, A, Passing>,

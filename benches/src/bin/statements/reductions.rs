@@ -23,7 +23,7 @@ macro_rules! rows {
         });
         enter!(row, OURS, |ab, out, [n]| (ab.split_at(n), out) => |(a, b), out| out[0] = section![#sum(a[..] * b[..])]);
         enter!(row, NDARRAY, |ab, out, [n]| (ab.split_at(n), out) => |(a, b), out| out[0] = ArrayView::from(a).dot(&ArrayView::from(b)));
-        enter!(row, strided, |ab, out, [n]| ([0, n].map(|at| view(ab, &[n], &[1], at)), out) => |[ref a, ref b], out| out[0] = dot(a, b, serial()).unwrap());
+        enter!(row, strided, |ab, out, [n]| ([0, n].map(|at| view(ab, &[n], &[1], at)), out) => |[ref a, ref b], out| out[0] = dot(a, b).unwrap());
         $table.add(row);
 
         let mut row = Row::new(&name("max"), [n], (n, 1), |a: &[$T], out: &mut [$T], _| {

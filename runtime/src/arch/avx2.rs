@@ -152,6 +152,7 @@ impl Vector for Register {
 
     #[inline]
     #[target_feature(enable = "avx2")]
+    #[allow(unsafe_op_in_unsafe_fn, reason = "the intrinsic is safe in newer compilers")]
     unsafe fn fence() {
         _mm_sfence();
     }

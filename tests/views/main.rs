@@ -6,6 +6,7 @@ mod empty;
 mod errors;
 mod iterators;
 mod model;
+mod pieces;
 mod reshaping;
 mod strides;
 mod traits;

@@ -58,7 +58,7 @@ impl Run {
 
 /// The product of `shape`, which is 0 if any length is, however large the others.
 #[inline]
-const fn element_count(shape: &[usize]) -> Option<usize> {
+pub(super) const fn element_count(shape: &[usize]) -> Option<usize> {
     let (mut count, mut axis) = (Some(1usize), 0);
     while axis < shape.len() {
         count = match (count, shape[axis]) {

@@ -49,6 +49,10 @@ pub enum Error {
     /// A permutation names `axis` twice.
     #[non_exhaustive]
     RepeatedAxis { axis: usize },
+    /// A new shape joins the axes `outer` and `inner`. That takes a stride of `needed` bytes on
+    /// `outer`, which has `actual`.
+    #[non_exhaustive]
+    Reshape { outer: usize, inner: usize, actual: isize, needed: i128 },
     /// Two sections differ on `axis`: the destination or first operand has length `left`, and the
     /// other `right`.
     #[non_exhaustive]

@@ -7,6 +7,7 @@ mod error;
 pub(crate) mod layout;
 pub(crate) mod message;
 pub(crate) mod overlap;
+mod reshape;
 pub(crate) mod subscript;
 
 #[cfg(feature = "alloc")]

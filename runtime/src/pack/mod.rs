@@ -24,6 +24,7 @@ mod plan;
 #[cfg(feature = "alloc")]
 mod planned;
 mod scalars;
+mod shifted;
 mod stream;
 mod superseded;
 mod traits;

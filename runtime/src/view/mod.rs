@@ -1,5 +1,9 @@
 //! Borrowed sections and their iterators.
 
+#[macro_use]
+mod example;
+
+mod axes;
 mod convert;
 mod copy;
 mod flat;
@@ -8,6 +12,8 @@ mod index;
 pub(crate) mod integer;
 mod iter;
 pub(crate) mod lists;
+#[cfg(feature = "rayon")]
+mod parallel;
 pub(crate) mod repeat;
 #[cfg(feature = "alloc")]
 mod runs;
@@ -16,10 +22,13 @@ mod section_mut;
 mod shifted;
 mod values;
 
+pub use axes::AxisIter;
 pub use gather::{Gather, GatherIter, Scatter};
 pub use iter::{Iter, IterMut};
 #[cfg(feature = "alloc")]
 pub use lists::Computed;
+#[cfg(feature = "rayon")]
+pub use parallel::ParAxisIter;
 pub use section::Section;
 pub use section_mut::SectionMut;
 pub use shifted::Shifted;

@@ -190,6 +190,37 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
         Ok((before, self.slice_axis(axis, index..self.shape()[axis], 1)?))
     }
 
+    /// Views the same elements, in the same order, with another shape of any rank. It never copies.
+    ///
+    /// # Errors
+    /// If the number of elements differs, or [`Error::Reshape`] if the shape joins two axes whose
+    /// elements are not evenly spaced across both.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.reshape([3, 2])?[[1, 1]], 3);
+assert!(table.transposed().reshape([6]).is_err());")]
+    #[inline]
+    pub fn reshape<const NEW: usize>(
+        self,
+        shape: [usize; NEW],
+    ) -> Result<Section<'a, T, NEW>, Error> {
+        Ok(Section {
+            base: self.base,
+            descriptor: self.descriptor.reshape(shape)?,
+            borrow: PhantomData,
+        })
+    }
+
+    /// The section as it is if `NEW` is its rank, or else without `axis`, which has length 1.
+    #[inline]
+    pub(super) fn without_axis<const NEW: usize>(self, axis: usize) -> Section<'a, T, NEW> {
+        let old = self.descriptor;
+        assert!(NEW == RANK || (NEW + 1 == RANK && old.shape()[axis] == 1));
+        let kept: [usize; NEW] = core::array::from_fn(|k| k + usize::from(NEW < RANK && k >= axis));
+        let (shape, strides) = (kept.map(|k| old.shape()[k]), kept.map(|k| old.strides()[k]));
+        let descriptor = Descriptor::from_parts(old.elem_size(), old.offset(), shape, strides);
+        Section { base: self.base, descriptor, borrow: PhantomData }
+    }
+
     /// Numbers each axis from its entry in `lower`, as Fortran's `a(1:n, -2:2)` does.
     #[inline]
     pub const fn with_lower_bounds(self, lower: [isize; RANK]) -> Shifted<Self, RANK> {

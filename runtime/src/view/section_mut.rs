@@ -171,6 +171,27 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
         Ok((Self { elements: before, ..self }, Self { elements: after, ..self }))
     }
 
+    /// Views the same elements, in the same order, with another shape of any rank.
+    ///
+    /// # Errors
+    /// As for [`Section::reshape`].
+    ///
+    #[doc = example!(table: SectionMut, "table.reshape([6])?[4] = 9;
+assert_eq!(data, [0, 1, 2, 3, 9, 5]);")]
+    #[inline]
+    pub fn reshape<const NEW: usize>(
+        self,
+        shape: [usize; NEW],
+    ) -> Result<SectionMut<'a, T, NEW>, Error> {
+        Ok(SectionMut { elements: self.elements.reshape(shape)?, borrow: PhantomData })
+    }
+
+    /// As [`Section::without_axis`].
+    #[inline]
+    pub(super) fn without_axis<const NEW: usize>(self, axis: usize) -> SectionMut<'a, T, NEW> {
+        SectionMut { elements: self.elements.without_axis(axis), borrow: PhantomData }
+    }
+
     /// Numbers each axis from its entry in `lower`, as Fortran's `a(1:n, -2:2)` does.
     #[inline]
     pub const fn with_lower_bounds(self, lower: [isize; RANK]) -> Shifted<Self, RANK> {

@@ -41,6 +41,10 @@ impl Error {
                 message!("there is no axis " {axis} " in a section of rank " {rank})
             }
             Self::RepeatedAxis { axis } => message!("the permutation names axis " {axis} " twice"),
+            Self::Reshape { outer, inner, actual, needed } => message!(
+                "reshape: joining axes " {outer} " and " {inner} " takes a stride of " {needed}
+                " bytes on axis " {outer} ", which has " {actual} "; copy the section first"
+            ),
             Self::ShapeMismatch { axis, left, right } => message!(
                 "shapes differ on axis " {axis} ": length " {left} " on the left, " {right}
                 " on the right"

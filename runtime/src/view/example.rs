@@ -1,0 +1,21 @@
+//! The setting that the short examples of the views' methods share.
+
+/// A doc example that runs `$code` on a view of two rows, `0 1 2` and `3 4 5`.
+macro_rules! example {
+    (table: Section, $code:expr) => {
+        example!(@ "let table = stridewise::Section::new(&[0, 1, 2, 3, 4, 5], [2, 3])?;", $code)
+    };
+    (table: SectionMut, $code:expr) => {
+        example!(@ "let mut data = [0, 1, 2, 3, 4, 5];
+let mut table = stridewise::SectionMut::new(&mut data, [2, 3])?;", $code)
+    };
+    (u: Section, $code:expr) => {
+        example!(table: Section, concat!("let u = table.with_lower_bounds([1, -1]);\n", $code))
+    };
+    (u: SectionMut, $code:expr) => {
+        example!(table: SectionMut, concat!("let mut u = table.with_lower_bounds([1, -1]);\n", $code))
+    };
+    (@ $setting:expr, $code:expr) => {
+        concat!("```\n", $setting, "\n", $code, "\n# Ok::<(), stridewise::Error>(())\n```")
+    };
+}

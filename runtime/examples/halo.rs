@@ -1,7 +1,8 @@
 //! Heat spreads through a cube that is cut into eight blocks, as it would be across eight ranks.
 //!
-//! Before each step, neighbouring blocks send each other their faces. The result must equal, bit
-//! for bit, that of plain loops over the undivided cube.
+//! Before each step, neighbouring blocks send each other their faces. The same statements run on
+//! row-major and on column-major blocks, and are timed beside plain loops in the best order for
+//! each. Every result must equal, bit for bit, that of plain loops over the undivided cube.
 //!
 //! ```text
 //! cargo run --release --example halo [STEPS]
@@ -10,7 +11,7 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use stridewise::{Pack, Selection, Unpack, section};
+use stridewise::{Pack, Section, SectionMut, Selection, Unpack, section};
 
 /// Cells along the side of a block. The whole cube is two blocks wide.
 const N: usize = 32;
@@ -36,7 +37,7 @@ const GHOSTS: [[Face; 2]; 3] = [
     [section![<Block>[1:^1][1:^1][0]], section![<Block>[1:^1][1:^1][^1]]],
 ];
 
-/// Bit `axis` of a block's number says in which half of that axis it lies.
+/// Bit `axis` of a block's number says in which half of that axis of its memory it lies.
 fn half(block: usize, axis: usize) -> usize {
     (block >> axis) & 1
 }
@@ -53,15 +54,34 @@ fn exchange(blocks: &mut [Block]) {
     }
 }
 
-fn diffuse(next: &mut Block, u: &Block) {
-    section![next[1:^1][1:^1][1:^1] = (1.0 - 6.0 * RATE) * u[1:^1][1:^1][1:^1] + RATE * (
-        u[:^2][1:^1][1:^1] + u[2:][1:^1][1:^1] +
-        u[1:^1][:^2][1:^1] + u[1:^1][2:][1:^1] +
-        u[1:^1][1:^1][:^2] + u[1:^1][1:^1][2:]
-    )];
+fn diffuse(mut next: SectionMut<f64, 3>, u: Section<f64, 3>) {
+    section![next[#i][#j][#k] = (1.0 - 6.0 * RATE) * u[#i][#j][#k] + RATE * (
+        u[#i - 1][#j][#k] + u[#i + 1][#j][#k] +
+        u[#i][#j - 1][#k] + u[#i][#j + 1][#k] +
+        u[#i][#j][#k - 1] + u[#i][#j][#k + 1]
+    ) for #i in 1:^1, #j in 1:^1, #k in 1:^1];
 }
 
-/// The same two steps without the library, to check against and to race.
+/// The most that any cell has changed.
+fn change(next: Section<f64, 3>, u: Section<f64, 3>) -> f64 {
+    section![#max((next[1:^1][1:^1][1:^1] - u[1:^1][1:^1][1:^1]).abs())]
+}
+
+/// The axes of the cube as they lie in a block's memory, slowest first.
+const fn axes(column_major: bool) -> [usize; 3] {
+    if column_major { [2, 1, 0] } else { [0, 1, 2] }
+}
+
+/// A block with its axes in the cube's order.
+fn view(block: &Block, column_major: bool) -> Section<'_, f64, 3> {
+    section![block[:][:][:]].permuted(axes(column_major)).expect("each axis is named once")
+}
+
+fn view_mut(block: &mut Block, column_major: bool) -> SectionMut<'_, f64, 3> {
+    section![mut block[:][:][:]].permuted(axes(column_major)).expect("each axis is named once")
+}
+
+/// The same steps without the library, to check against and to race.
 #[allow(clippy::needless_range_loop, reason = "these are the loops that sections replace")]
 mod by_hand {
     use super::{Block, N, RATE, half};
@@ -93,47 +113,111 @@ mod by_hand {
         }
     }
 
-    pub fn diffuse<const M: usize>(next: &mut [[[f64; M]; M]], u: &[[[f64; M]; M]]) {
-        for i in 1..M - 1 {
-            for j in 1..M - 1 {
-                for k in 1..M - 1 {
-                    let around = u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] + u[i][j + 1][k];
-                    let around = around + u[i][j][k - 1] + u[i][j][k + 1];
-                    next[i][j][k] = (1.0 - 6.0 * RATE) * u[i][j][k] + RATE * around;
+    /// The loops follow memory, and the neighbours are added in the order of the cube's axes.
+    pub fn diffuse<const M: usize, const COLUMN_MAJOR: bool>(
+        next: &mut [[[f64; M]; M]],
+        u: &[[[f64; M]; M]],
+    ) {
+        for a in 1..M - 1 {
+            for b in 1..M - 1 {
+                for c in 1..M - 1 {
+                    let slow = [u[a - 1][b][c], u[a + 1][b][c]];
+                    let fast = [u[a][b][c - 1], u[a][b][c + 1]];
+                    let (i, k) = if COLUMN_MAJOR { (fast, slow) } else { (slow, fast) };
+                    let around = i[0] + i[1] + u[a][b - 1][c] + u[a][b + 1][c] + k[0] + k[1];
+                    next[a][b][c] = (1.0 - 6.0 * RATE) * u[a][b][c] + RATE * around;
                 }
             }
         }
     }
+
+    pub fn change(next: &Block, u: &Block) -> f64 {
+        let mut most = 0.0f64;
+        for a in 1..=N {
+            for b in 1..=N {
+                for c in 1..=N {
+                    most = most.max((next[a][b][c] - u[a][b][c]).abs());
+                }
+            }
+        }
+        most
+    }
 }
 
 /// Cuts the whole cube into eight blocks, with cold ghosts.
-fn divide(whole: &[Layer]) -> Vec<Block> {
+fn divide(whole: &[Layer], column_major: bool) -> Vec<Block> {
     let mut blocks = vec![[[[0.0; N + 2]; N + 2]; N + 2]; 8];
     for (number, block) in blocks.iter_mut().enumerate() {
-        let [i, j, k] = [0, 1, 2].map(|axis| 1 + N * half(number, axis));
+        let [i, j, k] = axes(column_major).map(|axis| 1 + N * half(number, axis));
+        let mut block = view_mut(block, column_major);
         section![block[1:^1][1:^1][1:^1] = whole[i:+N][j:+N][k:+N]];
     }
     blocks
 }
 
-/// Returns the blocks after `steps` steps, and the best times of `exchange` and of `diffuse`.
+/// The blocks at the end, the largest change in the last step, and the best time of each stage.
+struct Outcome {
+    blocks: Vec<Block>,
+    change: f64,
+    times: [Duration; 3],
+}
+
 fn simulate(
-    start: &[Layer],
+    mut blocks: Vec<Block>,
     steps: u32,
     exchange: fn(&mut [Block]),
     diffuse: fn(&mut Block, &Block),
-) -> (Vec<Block>, [Duration; 2]) {
-    let (mut blocks, mut next) = (divide(start), divide(start));
-    let mut times = [Duration::MAX; 2];
+    change: fn(&Block, &Block) -> f64,
+) -> Outcome {
+    let (mut next, mut most, mut times) = (blocks.clone(), 0.0, [Duration::MAX; 3]);
     for _ in 0..steps {
-        let started = Instant::now();
-        exchange(&mut blocks);
-        let exchanged = Instant::now();
-        next.iter_mut().zip(&blocks).for_each(|(next, block)| diffuse(next, block));
-        times = [times[0].min(exchanged - started), times[1].min(exchanged.elapsed())];
+        let mut timed = |stage: usize, work: &mut dyn FnMut()| {
+            let started = Instant::now();
+            work();
+            times[stage] = times[stage].min(started.elapsed());
+        };
+        timed(0, &mut || exchange(&mut blocks));
+        timed(1, &mut || next.iter_mut().zip(&blocks).for_each(|(next, u)| diffuse(next, u)));
+        timed(2, &mut || {
+            let changes: [f64; 8] = std::array::from_fn(|n| change(&next[n], &blocks[n]));
+            most = section![#max(changes[:])];
+        });
         std::mem::swap(&mut blocks, &mut next);
     }
-    (blocks, times)
+    Outcome { blocks, change: most, times }
+}
+
+/// Runs sections and loops from `start` on blocks of one layout, prints their times, and checks that
+/// both come to `end`.
+fn race<const COLUMN_MAJOR: bool>(start: &[Layer], end: &[Layer], steps: u32) -> Outcome {
+    let ours = simulate(
+        divide(start, COLUMN_MAJOR),
+        steps,
+        exchange,
+        |next, u| diffuse(view_mut(next, COLUMN_MAJOR), view(u, COLUMN_MAJOR)),
+        |next, u| change(view(next, COLUMN_MAJOR), view(u, COLUMN_MAJOR)),
+    );
+    let theirs = simulate(
+        divide(start, COLUMN_MAJOR),
+        steps,
+        by_hand::exchange,
+        |next, u| by_hand::diffuse::<{ N + 2 }, COLUMN_MAJOR>(next, u),
+        by_hand::change,
+    );
+    let layout = if COLUMN_MAJOR { "column-major" } else { "row-major" };
+    for (stage, name) in ["exchange", "stencil", "change"].into_iter().enumerate() {
+        let (ours, theirs) = (ours.times[stage], theirs.times[stage]);
+        let speed_up = theirs.div_duration_f64(ours);
+        println!("{layout:<14}{name:<10}{ours:>12.1?}{theirs:>12.1?}{speed_up:>9.2}x");
+    }
+
+    let expected = divide(end, COLUMN_MAJOR);
+    for blocks in [&ours.blocks, &theirs.blocks] {
+        let same = section![#all(blocks[:][1:^1][1:^1][1:^1] == expected[:][1:^1][1:^1][1:^1])];
+        assert!(same, "the {layout} blocks differ from the undivided cube");
+    }
+    assert_eq!(ours.change, theirs.change, "the largest change differs from the loop's");
+    ours
 }
 
 fn main() -> ExitCode {
@@ -155,30 +239,25 @@ fn main() -> ExitCode {
     }
 
     // A hot brick, off centre, that reaches into every block.
-    let mut whole: Vec<Layer> = vec![[[0.0; 2 * N + 2]; 2 * N + 2]; 2 * N + 2];
-    section![mut whole[20:40][28:50][10:36]].fill(100.0);
+    let mut start: Vec<Layer> = vec![[[0.0; 2 * N + 2]; 2 * N + 2]; 2 * N + 2];
+    section![start[20:40][28:50][10:36] = 100.0];
 
-    let (ours, our_times) = simulate(&whole, steps, exchange, diffuse);
-    let (theirs, their_times) =
-        simulate(&whole, steps, by_hand::exchange, |next, u| by_hand::diffuse(next, u));
-    println!("\n{:<14}{:>12}{:>12}{:>10}", "fastest step", "sections", "hand loop", "speed-up");
-    for (row, name) in ["exchange", "stencil"].into_iter().enumerate() {
-        let (ours, theirs) = (our_times[row], their_times[row]);
-        println!("{name:<14}{ours:>12.1?}{theirs:>12.1?}{:>9.2}x", theirs.div_duration_f64(ours));
-    }
-
-    let mut next = whole.clone();
+    let (mut end, mut next) = (start.clone(), start.clone());
     for _ in 0..steps {
-        by_hand::diffuse(&mut next, &whole);
-        std::mem::swap(&mut whole, &mut next);
+        by_hand::diffuse::<{ 2 * N + 2 }, false>(&mut next, &end);
+        std::mem::swap(&mut end, &mut next);
     }
-    let expected = divide(&whole);
-    for blocks in [&ours, &theirs] {
-        let same =
-            section![blocks[..][1:^1][1:^1][1:^1]] == section![expected[..][1:^1][1:^1][1:^1]];
-        assert!(same, "the blocks differ from the undivided cube");
-    }
-    let hottest = section![ours[..][1:^1][1:^1][1:^1]].iter().copied().fold(0.0, f64::max);
-    println!("\nEvery cell equals the undivided cube's. The hottest is now {hottest:.3} degrees.");
+
+    println!("\n{:<24}{:>12}{:>12}{:>10}", "fastest step", "sections", "hand loop", "speed-up");
+    race::<false>(&start, &end, steps);
+    let Outcome { blocks, change, .. } = race::<true>(&start, &end, steps);
+
+    let cells = section![blocks[:][1:^1][1:^1][1:^1]];
+    let hottest = section![#max(cells[:][:][:][:])];
+    let kept = 100.0 * section![#sum(cells[:][:][:][:])] / section![#sum(start[:][:][:])];
+    println!("\nEvery cell equals the undivided cube's. The hottest is now {hottest:.3} degrees,");
+    println!(
+        "the last step changed none by more than {change:.3}, and {kept:.1}% of the heat is left."
+    );
     ExitCode::SUCCESS
 }

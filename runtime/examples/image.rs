@@ -1,8 +1,9 @@
-//! Crops, flips and rotates a picture, drops its alpha and splits it into planes.
+//! Crops, flips and rotates a picture, drops its alpha, splits it into planes, and turns it into the
+//! normalised `[3, h, w]` tensor that a neural network takes.
 //!
-//! Each operation is one section of the pixels, copied out. It is checked against the `image` crate
-//! and timed beside it, and the result is saved as a PNG. Any PNG or JPEG will do, and is first
-//! converted to 8-bit RGBA; without one, a test card is drawn.
+//! Each edit is one section of the pixels, copied out, and the tensor is one statement. Each is
+//! checked against the `image` crate and timed beside it, and the pictures are saved as PNGs. Any PNG
+//! or JPEG will do, and is first converted to 8-bit RGBA; without one, a test card is drawn.
 //!
 //! ```text
 //! cargo run --release --example image [PICTURE [OUTPUT_FOLDER]]
@@ -18,9 +19,27 @@ use image::buffer::ConvertBuffer;
 use image::{
     ColorType, DynamicImage, ImageDecoder, ImageReader, RgbImage, Rgba, RgbaImage, imageops,
 };
-use stridewise::{Section, section};
+use stridewise::{Section, SectionMut, section};
 
 const USAGE: &str = "usage: image [PICTURE [OUTPUT_FOLDER]], where PICTURE is a PNG or JPEG file";
+
+/// The mean and the standard deviation of each channel over ImageNet, as many networks expect.
+const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+const SD: [f32; 3] = [0.229, 0.224, 0.225];
+
+/// Drops the alpha, moves the channel to the front, converts and normalises, in one pass.
+fn normalise(mut tensor: SectionMut<f32, 3>, pixels: Section<u8, 3>) {
+    section![tensor[#c][#y][#x] = (pixels[#y][#x][#c] as f32 / 255.0 - MEAN[#c]) / SD[#c] for #c in 0:3];
+}
+
+/// The image crate has no tensors, so its side is a loop over its pixels for each plane.
+fn normalise_by_hand(tensor: &mut [f32], picture: &RgbaImage) {
+    for (channel, plane) in tensor.chunks_mut(picture.len() / 4).enumerate() {
+        for (value, pixel) in plane.iter_mut().zip(picture.pixels()) {
+            *value = (pixel[channel] as f32 / 255.0 - MEAN[channel]) / SD[channel];
+        }
+    }
+}
 
 fn run(picture: &RgbaImage, folder: &Path) -> Result<(), Box<dyn Error>> {
     let (width, height) = picture.dimensions();
@@ -29,11 +48,9 @@ fn run(picture: &RgbaImage, folder: &Path) -> Result<(), Box<dyn Error>> {
     println!("{:<16}{:>12}{:>13}{:>10}", "", "stridewise", "image crate", "speed-up");
 
     let compare = |name: &str, section: Section<u8, 3>, rival: &dyn Fn() -> Vec<u8>| {
-        let (ours, our_time) = timed(&|| section.to_vec());
-        let (theirs, their_time) = timed(rival);
-        assert!(ours == theirs, "{name}: the result differs from the image crate's");
-        let speed_up = their_time.div_duration_f64(our_time);
-        println!("{name:<16}{our_time:>12.1?}{their_time:>13.1?}{speed_up:>9.1}x");
+        race(name, || section.to_vec(), rival);
+        let ours = section.to_vec();
+        assert!(ours == rival(), "{name}: the result differs from the image crate's");
         ours
     };
     let save = |name: &str, bytes: &[u8], [height, width]: [usize; 2], color: ColorType| {
@@ -77,19 +94,38 @@ fn run(picture: &RgbaImage, folder: &Path) -> Result<(), Box<dyn Error>> {
         save(name, plane, [height as usize, width as usize], ColorType::L8)?;
     }
 
-    println!("\nEvery result equals the image crate's. They are in {}", folder.display());
+    let shape = [3, height as usize, width as usize];
+    let mut ours = vec![0.0; shape.iter().product()];
+    let mut theirs = ours.clone();
+    let mut tensor = SectionMut::new(&mut ours, shape)?;
+    race(
+        "tensor",
+        || normalise(tensor.reborrow(), pixels),
+        || normalise_by_hand(&mut theirs, picture),
+    );
+    assert!(tensor.iter().eq(&theirs), "tensor: the result differs from the loop's");
+    let mut means = [0.0; 3];
+    section![means[#c] = #sum(tensor[#c][:][:]) / (width as f32 * height as f32)];
+    println!("\nThe tensor has shape {shape:?}, and its channels have means {means:.3?}.");
+
+    println!("Every result equals the image crate's. The pictures are in {}", folder.display());
     Ok(())
 }
 
-/// The result of `operation`, and its best time of a few.
-fn timed(operation: &dyn Fn() -> Vec<u8>) -> (Vec<u8>, Duration) {
+/// Prints the best time of each side.
+fn race<R>(name: &str, ours: impl FnMut() -> R, theirs: impl FnMut() -> R) {
+    let (our_time, their_time) = (best_time(ours), best_time(theirs));
+    let speed_up = their_time.div_duration_f64(our_time);
+    println!("{name:<16}{our_time:>12.1?}{their_time:>13.1?}{speed_up:>9.1}x");
+}
+
+fn best_time<R>(mut operation: impl FnMut() -> R) -> Duration {
     let once = |_| {
         let start = Instant::now();
         black_box(operation());
         start.elapsed()
     };
-    let best = (0..7).map(once).fold(Duration::MAX, Duration::min);
-    (operation(), best)
+    (0..7).map(once).fold(Duration::MAX, Duration::min)
 }
 
 /// Colour bars that darken downwards, with a half-clear disc near the top left corner.

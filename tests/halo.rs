@@ -82,11 +82,11 @@ fn fields_that_were_not_planned_for_are_refused_and_left_alone() {
     let mut halo = Halo::new(&mut (&mut a, &mut b), [1], [true], Stencil::Star).unwrap();
     assert_eq!(
         halo.exchange(&mut a).unwrap_err().to_string(),
-        "the fields differ from those of the halo's plan in number, order or scalars: it has 2, \
-         and these are 1"
+        "the number of fields is 1, but the halo was planned for 2"
     );
     let other_type = halo.accumulate(&mut (&mut a, section![mut ints[..]]));
     assert!(matches!(other_type, Err(Error::UnplannedFields { planned: 2, given: 2, .. })));
+    assert!(other_type.unwrap_err().to_string().contains("other scalars"));
     let other_shape = halo.accumulate(&mut (&mut a, section![mut long[..]]));
     assert!(matches!(other_shape, Err(Error::ShapeMismatch { left: 3, right: 4, .. })));
     assert_eq!((a.to_vec(), ints, long), (vec![1.0; 3], [0, 1, 0], [0.0, 1.0, 2.0, 0.0]));

@@ -1,5 +1,6 @@
 //! Halos across ranks.
 
+use std::num::NonZero;
 use std::panic::AssertUnwindSafe;
 
 use fastrand::Rng;
@@ -222,6 +223,55 @@ fn one_ranks_mistake_in_the_plan_is_every_ranks_error() {
 }
 
 #[test]
+fn ranks_that_made_different_grids_are_told_so() {
+    on_ranks(&[2], |world| {
+        let (mut cells, is_odd) = ([[0; 4]; 4], world.rank() == 1);
+        let mut plan = |counts: &[usize], periodic: &[bool], is_flat: bool| {
+            let grid = match is_odd {
+                true => cartesian(world, counts, periodic),
+                false => cartesian(world, &[2, 1], &[true; 2]),
+            };
+            let star = Stencil::Star;
+            let error = match is_odd && is_flat {
+                true => Halo::across(&grid, &mut section![mut cells[0][..]], [1], star).err(),
+                false => Halo::across(&grid, &mut section![mut cells[..][..]], [1; 2], star).err(),
+            };
+            error.unwrap().to_string().replace("Halo::across: ranks 0 and 1 must agree on the ", "")
+        };
+        let periods = plan(&[2, 1], &[false, true], false);
+        assert_eq!(periods, "communicator's periods[0], but have 1 and 0");
+        assert_eq!(plan(&[1, 2], &[true; 2], false), "communicator's dims[0], but have 2 and 1");
+        let dimensions = plan(&[2], &[true], false);
+        assert_eq!(dimensions, "communicator's number of dimensions, but have 2 and 1");
+        assert_eq!(plan(&[2, 1], &[true; 2], true), "fields' number of axes, but have 2 and 1");
+    });
+}
+
+#[test]
+fn a_neighbours_invalid_value_is_not_stored() {
+    on_ranks(&[2], |world| {
+        by_both_routes(world, |world| {
+            fn exchange<T: stridewise::Datatype>(
+                world: &SimpleCommunicator,
+                line: &mut [T; 3],
+            ) -> Result<(), Error> {
+                let mut u = SectionMut::from(line);
+                Halo::across(&ring(world), &mut u, [1], Stencil::Star)?.exchange(&mut u)
+            }
+            if world.rank() == 0 {
+                return exchange(world, &mut [0u8; 3]).unwrap();
+            }
+            let mut line = [NonZero::<u8>::MIN; 3];
+            assert!(matches!(
+                exchange(world, &mut line),
+                Err(Error::InvalidValue { value: 0, .. })
+            ));
+            assert_eq!(line, [NonZero::<u8>::MIN; 3]);
+        });
+    });
+}
+
+#[test]
 fn a_refused_step_is_the_neighbours_error_too_and_the_halo_goes_on() {
     on_ranks(&[2], |world| {
         by_both_routes(world, |world| {
@@ -298,6 +348,27 @@ fn a_step_neither_meets_nor_holds_up_the_users_messages() {
 }
 
 #[test]
+fn a_receive_of_unknown_length_goes_on_during_a_step() {
+    on_ranks(&[2], |world| {
+        by_both_routes(world, |world| {
+            let (peer, sent, mut arrived) =
+                (launch::ring(world).0, vec![7u8; 1 << 20], Vec::<u8>::new());
+            let mut line = [0; 3];
+            let mut u = SectionMut::from(&mut line);
+            let mut halo = Halo::across(&ring(world), &mut u, [1], Stencil::Star).unwrap();
+            if world.rank() == 1 {
+                return peer.send_packed(&sent).and_then(|()| halo.exchange(&mut u)).unwrap();
+            }
+            mpi::request::scope(|scope| {
+                let receive = peer.immediate_receive_packed_extend(scope, &mut arrived).unwrap();
+                halo.exchange(&mut u).and_then(|()| receive.wait()).unwrap();
+            });
+            assert!(arrived == sent);
+        });
+    });
+}
+
+#[test]
 fn a_panic_in_the_computation_leaves_the_halo_usable() {
     on_ranks(&[2], |world| {
         by_both_routes(world, |world| {
@@ -349,7 +420,7 @@ fn steps_allocate_nothing_and_leave_no_file() {
             };
             assert!(mapped().iter().all(|line| line.ends_with("(deleted)")), "{:?}", mapped());
             assert_eq!(mapped().len(), format!("{halo:?}").matches("shared memory").count());
-            drop(halo);
+            std::thread::spawn(|| drop(halo)).join().unwrap();
             assert_eq!(mapped(), [""; 0]);
         });
     });

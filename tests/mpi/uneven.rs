@@ -173,6 +173,30 @@ fn a_bad_value_from_one_rank_keeps_out_those_of_all() {
 }
 
 #[test]
+fn a_panic_in_making_a_record_leaves_no_message_for_the_next_call() {
+    #[derive(stridewise::Datatype)]
+    struct Unmade(u8);
+    impl Default for Unmade {
+        fn default() -> Self {
+            std::panic::resume_unwind(Box::new(()))
+        }
+    }
+    on_ranks(&[2], |world| {
+        let (root, mut bytes) = (world.process_at_rank(0), Vec::<u8>::new());
+        if !root.is_self() {
+            return root
+                .gather_packed_uneven(&[1u8; 9])
+                .and(root.gather_packed_uneven(&2u8))
+                .unwrap();
+        }
+        let gather = || root.gather_packed_extend_root(&(), &mut Vec::<Unmade>::new());
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(gather)).is_err());
+        assert_eq!(root.gather_packed_extend_root(&(), &mut bytes), Ok(vec![0, 1]));
+        assert_eq!(bytes, [2]);
+    });
+}
+
+#[test]
 fn shares_meet_no_other_message_and_their_communicator_ends_with_the_users() {
     on_ranks(&[2], |world| {
         let mut word = 0u8;

@@ -177,9 +177,11 @@ impl Error {
             }
             Self::OutOfMemory { bytes } => message!("cannot allocate " {bytes} " bytes"),
             Self::BadReduction { call, reason } => message!([call] ": " [reason]),
+            Self::UnplannedFields { planned, given } if planned == given => {
+                message!("the fields have other scalars than the halo's plan, or another order")
+            }
             Self::UnplannedFields { planned, given } => message!(
-                "the fields differ from those of the halo's plan in number, order or scalars: it "
-                "has " {planned} ", and these are " {given}
+                "the number of fields is " {given} ", but the halo was planned for " {planned}
             ),
             Self::CountTooLarge { .. }
             | Self::RanksDiffer { .. }

@@ -110,7 +110,7 @@ impl Committed {
 
 impl Drop for Committed {
     fn drop(&mut self) {
-        if !mpi::is_finalized() {
+        if super::failure::check_thread("MPI_Type_free").is_ok() {
             // SAFETY: it is not used again.
             unsafe { ManuallyDrop::drop(&mut self.0) };
         }

@@ -29,8 +29,8 @@ pub(super) enum Recipe<'a> {
 /// A datatype that threads share.
 pub(super) struct Kept(pub(super) Committed);
 
-// SAFETY: a handle is only a name, which MPI lets any thread use. It is used and freed only inside
-// calls that have passed `check_thread`.
+// SAFETY: a handle is only a name, which MPI lets any thread use. It is used and freed only after
+// `check_thread` has passed.
 unsafe impl Send for Kept {}
 // SAFETY: as above.
 unsafe impl Sync for Kept {}

@@ -2,7 +2,7 @@
 //!
 //! MPI has no such request: a message must be probed for before there can be room for it. So each
 //! thread lists these receives, and probes for all of them whenever it tests or waits for any packed
-//! message. Otherwise two ranks that each waited for a large send would wait for ever.
+//! message or a halo. Otherwise two ranks that each waited for a large send would wait for ever.
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;

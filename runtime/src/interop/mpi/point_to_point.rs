@@ -258,8 +258,8 @@ pub trait PackedSource: Source {
     /// request completes. It borrows this source too, so make that outside the scope.
     ///
     /// MPI cannot post a receive of unknown length, so the message is looked for whenever this
-    /// thread tests or waits in a `_packed` send or receive. Until the request completes, a packed
-    /// receive of another kind that could take the same message is refused.
+    /// thread tests or waits in a `_packed` send or receive, or a halo's step. Until the request
+    /// completes, a packed receive of another kind that could take the same message is refused.
     ///
     /// ```
     /// use mpi::traits::Communicator;

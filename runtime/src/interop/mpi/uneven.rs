@@ -80,7 +80,7 @@ impl<'a, P: Pack + ?Sized> Uneven<'a, P> {
         self,
         targets: impl IntoIterator<Item = &'t mut U>,
     ) -> Result<(), Error> {
-        let targets = Vec::from_iter(targets);
+        let mut targets = Vec::from_iter(targets);
         let misfit = |((sender, &coming), target): ((usize, &Label), &&mut U)| {
             let room = label(*target);
             let kind = if coming[0] == room[0] { OTHER_SCALARS } else { SHARE_SIZE };
@@ -90,7 +90,19 @@ impl<'a, P: Pack + ?Sized> Uneven<'a, P> {
         self.agree(
             list_fault(targets.len(), self.senders.len()).or_else(|| pairs.find_map(misfit)),
         )?;
-        self.carry(targets)
+
+        // Nothing is written until every value has been checked.
+        let is_checked = targets.iter().any(|target| Message::of(*target).is_checked());
+        let in_place = |target: &mut &mut U| MessageMut::of(*target).contiguous();
+        let places = targets.iter_mut().map(|target| in_place(target).filter(|_| !is_checked));
+        // SAFETY: the targets have the sizes that are coming, and those in place take any bytes.
+        let mut arrived = unsafe { self.carry(places) }?;
+        if is_checked {
+            arrived
+                .each()
+                .try_for_each(|(slot, bytes)| crate::pack::check(targets[slot], bytes))?;
+        }
+        arrived.each().try_for_each(|(slot, bytes)| targets[slot].unpack(bytes))
     }
 
     /// Ends the call, by appending what comes to `records`. Gives the count from each rank.
@@ -110,12 +122,13 @@ impl<'a, P: Pack + ?Sized> Uneven<'a, P> {
         };
         self.agree(self.senders.clone().zip(&self.coming).find_map(misfit))?;
 
-        let (counts, before) = (Vec::from_iter(self.coming.iter().map(count)), records.len());
-        records.resize_with(before + counts.iter().sum::<usize>(), T::default);
-        let mut room = &mut records[before..];
-        let targets = counts.iter().filter_map(|&count| room.split_off_mut(..count)).collect();
-        self.carry(targets).inspect_err(|_| records.truncate(before))?;
-        Ok(counts)
+        // `T::default` runs only once the messages have come, so its panic leaves none behind.
+        // SAFETY: nothing is received in place.
+        let mut arrived = unsafe { self.carry(self.senders.clone().map(|_| None)) }?;
+        let before = records.len();
+        records.reserve(self.coming.iter().map(count).sum());
+        let appended = arrived.each().map(|(_, bytes)| crate::unpack_extend(records, bytes));
+        appended.collect::<Result<_, _>>().inspect_err(|_| records.truncate(before))
     }
 
     /// Gives every rank the error of the lowest one that has a fault.
@@ -135,56 +148,75 @@ impl<'a, P: Pack + ?Sized> Uneven<'a, P> {
         Err(explain(self.call.pattern.name(), lowest, fault))
     }
 
-    /// Moves the shares, once every rank has agreed that they fit its targets.
-    fn carry<U: Unpack + ?Sized>(&self, mut targets: Vec<&mut U>) -> Result<(), Error> {
+    /// Moves the shares, once every rank has agreed that they fit. That of each sender goes to its
+    /// entry of `places`, if it has one and is another rank.
+    ///
+    /// # Safety
+    /// There is an entry for each sender. A place has the size of its share, and takes any bytes.
+    unsafe fn carry(
+        &self,
+        places: impl Iterator<Item = Option<*mut u8>>,
+    ) -> Result<Arrived<'a>, Error> {
         let (me, comm) = (self.call.rank as usize, Private::kept_with(self.call.comm)?);
-        // Nothing is written until every value has been checked.
-        let is_checked = targets.iter().any(|target| Message::of(*target).is_checked());
         let (mut outgoing, mut stages) = (Vec::new(), Vec::new());
         let mut batch = Batch::new(comm);
 
-        for (slot, sender) in self.senders.clone().enumerate().filter(|&(_, sender)| sender != me) {
-            let target = MessageMut::of(targets[slot]);
-            let start = target.contiguous().filter(|_| !is_checked).unwrap_or_else(|| {
-                let mut stage = Stage::new(target.size);
-                let start = stage.start();
-                stages.push((slot, stage));
-                start
-            });
-            // SAFETY: the room has the size of the share, takes any bytes, and is left alone until
-            // the batch ends.
-            unsafe { batch.receive(start, target.size, sender as Rank) }?;
+        for ((sender, &[size, _]), place) in self.senders.clone().zip(&self.coming).zip(places) {
+            let (size, mut stage) = (size as usize, None);
+            if sender != me {
+                let start = place.unwrap_or_else(|| stage.insert(Stage::new(size)).start());
+                // SAFETY: the room has the size of the share, takes any bytes, and is left alone
+                // until the batch ends.
+                unsafe { batch.receive(start, size, sender as Rank) }?;
+            }
+            stages.push(stage);
         }
-        // Each rank starts with the next, so that they do not all send to the same one at once.
+        // Each rank starts with the next, so that they do not all send to the same one at once, and
+        // ends with itself.
         let (earlier, later) =
             self.receivers.clone().partition::<Vec<_>, _>(|&receiver| receiver <= me);
-        let mut own = None;
         for receiver in later.into_iter().chain(earlier) {
-            let share = self.shares[if self.shares.len() == 1 { 0 } else { receiver }];
+            let share = self.share_for(receiver);
             if outgoing.len() < self.shares.len() {
                 outgoing.push(Outgoing::of(share)?);
             }
-            let (start, len) = (outgoing[outgoing.len() - 1].start, share.packed_size());
-            // SAFETY: `outgoing` keeps these packed bytes until the batch has ended.
-            unsafe {
-                if receiver == me {
-                    own = Some(core::slice::from_raw_parts(start, len));
-                } else {
-                    batch.send(start, len, receiver as Rank)?;
-                }
+            if receiver != me {
+                let start = outgoing[outgoing.len() - 1].start;
+                // SAFETY: `outgoing` keeps these packed bytes until the batch has ended.
+                unsafe { batch.send(start, share.packed_size(), receiver as Rank) }?;
             }
         }
         batch.wait()?;
+        let own = outgoing.pop().filter(|_| self.receivers.contains(&me)).map(|share| {
+            let size = self.share_for(me).packed_size();
+            (me - self.senders.start, share, size)
+        });
+        Ok(Arrived { stages, own })
+    }
 
-        let staged = stages.iter_mut().map(|(slot, stage)| (*slot, &*stage.bytes()));
-        let arrived =
-            Vec::from_iter(own.map(|own| (me - self.senders.start, own)).into_iter().chain(staged));
-        if is_checked {
-            arrived
-                .iter()
-                .try_for_each(|&(slot, bytes)| crate::pack::check(targets[slot], bytes))?;
-        }
-        arrived.into_iter().try_for_each(|(slot, bytes)| targets[slot].unpack(bytes))
+    fn share_for(&self, receiver: usize) -> &'a P {
+        self.shares[if self.shares.len() == 1 { 0 } else { receiver }]
+    }
+}
+
+/// The shares that have come to a rank, and are not yet in their places.
+struct Arrived<'a> {
+    /// An entry for each sender.
+    stages: Vec<Option<Stage>>,
+    /// The entry of the rank itself, and the share that it gives itself, with its packed size.
+    own: Option<(usize, Outgoing<'a>, usize)>,
+}
+
+impl Arrived<'_> {
+    /// The packed bytes of each, with its sender's place among the senders.
+    fn each(&mut self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.stages.iter_mut().enumerate().filter_map(|(slot, stage)| match &self.own {
+            Some((own, share, size)) if *own == slot => {
+                // SAFETY: `Outgoing::of` keeps the packed bytes back to back at its start.
+                Some((slot, unsafe { core::slice::from_raw_parts(share.start, *size) }))
+            }
+            _ => Some((slot, &*stage.as_mut()?.bytes())),
+        })
     }
 }
 

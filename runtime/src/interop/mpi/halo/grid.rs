@@ -8,11 +8,12 @@ use mpi::Rank;
 use mpi::topology::CartesianCommunicator;
 use mpi::traits::Communicator;
 
-use crate::Error;
 use crate::halo::{Block, Cells, Fields, Halo, Stencil, Summary};
 use crate::mpi::PackedCollectives;
+use crate::{Datatype, Error};
 
 pub(super) const CALL: &str = "Halo::across";
+const DIMENSIONS: &str = "the communicator's number of dimensions";
 
 /// Ranks along each axis, numbered with the last axis fastest, as MPI does.
 pub(super) struct Grid<const RANK: usize> {
@@ -29,9 +30,18 @@ pub(super) struct Border<const RANK: usize> {
     pub(super) ghosts: Vec<Cells<RANK>>,
 }
 
-/// What a rank tells the others: its block's shape, widths and order of axes, whether its stencil is
-/// a box, and whether its fields have one shape, with their count, size and scalars.
-type Proposal<const RANK: usize> = ([[usize; RANK]; 3], bool, (bool, usize, usize, u64));
+/// What a rank tells the others of its block.
+#[derive(Clone, Copy, Datatype)]
+#[datatype(crate = "crate")]
+struct Proposal<const RANK: usize> {
+    shape: [usize; RANK],
+    widths: [usize; RANK],
+    order: [usize; RANK],
+    is_box: bool,
+    is_one_shape: bool,
+    /// Their count, size and scalars.
+    fields: (usize, usize, u64),
+}
 
 impl<const RANK: usize> Grid<RANK> {
     /// This rank's block. Every rank checks all of them, so that all find the same mistake.
@@ -41,71 +51,74 @@ impl<const RANK: usize> Grid<RANK> {
         widths: [usize; RANK],
         stencil: Stencil,
     ) -> Result<(Self, Block<RANK>, Summary), Error> {
+        let grid = Self::of(communicator)?;
         let (shape, order) = Halo::shape_and_order(fields);
         let summary = Summary::of(fields, shape);
         let Summary { count, size, scalars } = summary.unwrap_or_default();
-        let mine: Proposal<RANK> = (
-            [shape, widths, order],
-            stencil == Stencil::Box,
-            (summary.is_ok(), count, size, scalars),
-        );
-        let mut all = alloc::vec![mine; communicator.size() as usize];
-        communicator.all_gather_packed(&mine, &mut all)?;
-
-        let (grid, summary) = (Self::of(communicator)?, summary?);
-        if let Some(rank) = all.iter().position(|(.., (is_one_shape, ..))| !is_one_shape) {
+        let (is_box, is_one_shape) = (stencil == Stencil::Box, summary.is_ok());
+        let fields = (count, size, scalars);
+        let mine = Proposal { shape, widths, order, is_box, is_one_shape, fields };
+        let (all, summary) = (gathered(communicator, mine)?, summary?);
+        if let Some(rank) = all.iter().position(|proposal| !proposal.is_one_shape) {
             return Err(bad_peer(rank, "has fields of different shapes"));
         }
         // Messages are in the order of rank 0's memory.
-        let [.., order] = all[0].0;
+        let order = all[0].order;
         (0..all.len()).try_for_each(|rank| grid.compare(rank, &all))?;
-        for (rank, ([shape, ..], ..)) in all.iter().enumerate() {
-            grid.block(rank, *shape, widths, stencil, order).check()?;
+        for (rank, proposal) in all.iter().enumerate() {
+            grid.block(rank, proposal.shape, widths, stencil, order).check()?;
         }
         let block = grid.block(grid.rank, shape, widths, stencil, order);
         Ok((grid, block, summary))
     }
 
+    /// The grid of `communicator`, if every rank has the same. MPI does not compare what they made
+    /// it from.
     fn of(communicator: &CartesianCommunicator) -> Result<Self, Error> {
         let layout = communicator.get_layout();
+        let counts = gathered(communicator, [RANK, layout.dims.len()])?;
+        for rank in 0..counts.len() {
+            same("the fields' number of axes", None, [0, rank], |rank| counts[rank][0])?;
+            same(DIMENSIONS, None, [0, rank], |rank| counts[rank][1])?;
+        }
         if layout.dims.len() != RANK {
             return Err(Error::BadArgument {
                 call: CALL,
-                argument: "the communicator's number of dimensions",
+                argument: DIMENSIONS,
                 entry: None,
                 value: layout.dims.len() as i128,
                 rule: "the fields' number of axes is",
                 limit: RANK as i128,
             });
         }
-        let ranks = from_fn(|axis| layout.dims[axis] as usize);
-        let periodic = from_fn(|axis| layout.periods[axis]);
+        let ranks: [usize; RANK] = from_fn(|axis| layout.dims[axis] as usize);
+        let periodic: [bool; RANK] = from_fn(|axis| layout.periods[axis]);
+        let all = gathered(communicator, (ranks, periodic))?;
+        for (rank, axis) in (0..all.len()).flat_map(|rank| (0..RANK).map(move |axis| (rank, axis)))
+        {
+            let (entry, pair) = (Some(axis), [0, rank]);
+            same("the communicator's dims", entry, pair, |rank| all[rank].0[axis])?;
+            same("the communicator's periods", entry, pair, |rank| all[rank].1[axis].into())?;
+        }
         Ok(Self { ranks, periodic, rank: communicator.rank() as usize })
     }
 
     /// Compares the proposal of `rank` with those of the ranks before it.
     fn compare(&self, rank: usize, all: &[Proposal<RANK>]) -> Result<(), Error> {
-        let same = |what, entry, other: usize, value: &dyn Fn(&Proposal<RANK>) -> usize| {
-            let values = [value(&all[other]), value(&all[rank])];
-            let ranks = [other as Rank, rank as Rank];
-            let differ = Error::RanksDiffer { call: CALL, what, entry, ranks, values };
-            if values[0] == values[1] { Ok(()) } else { Err(differ) }
-        };
-        same("the number of fields", None, 0, &|&(.., (_, count, ..))| count)?;
-        let ((_, is_box, fields), (_, first_is_box, first_fields)) = (all[rank], all[0]);
-        if fields != first_fields {
+        same("the number of fields", None, [0, rank], |rank| all[rank].fields.0)?;
+        if all[rank].fields != all[0].fields {
             return Err(bad_peer(
                 rank,
                 "has fields of other scalars than rank 0, or in another order",
             ));
         }
-        if is_box != first_is_box {
+        if all[rank].is_box != all[0].is_box {
             return Err(bad_peer(rank, "has another stencil than rank 0"));
         }
         for axis in 0..RANK {
-            same("widths", Some(axis), 0, &|([_, widths, _], ..)| widths[axis])?;
+            same("widths", Some(axis), [0, rank], |rank| all[rank].widths[axis])?;
             let first_alongside = self.coordinate(rank, axis) * self.stride(axis);
-            same("shape", Some(axis), first_alongside, &|([shape, ..], ..)| shape[axis])?;
+            same("shape", Some(axis), [first_alongside, rank], |rank| all[rank].shape[axis])?;
         }
         Ok(())
     }
@@ -189,6 +202,27 @@ impl<const RANK: usize> Grid<RANK> {
         }
         Some((rank as Rank, [ghosts, owned]))
     }
+}
+
+/// Every rank's `mine`.
+fn gathered<T: Datatype + Copy>(
+    communicator: &CartesianCommunicator,
+    mine: T,
+) -> Result<Vec<T>, Error> {
+    let mut all = alloc::vec![mine; communicator.size() as usize];
+    communicator.all_gather_packed(&mine, &mut all).map(|()| all)
+}
+
+/// Checks that two `ranks` have the same `value` of `what`.
+fn same(
+    what: &'static str,
+    entry: Option<usize>,
+    ranks: [usize; 2],
+    value: impl Fn(usize) -> usize,
+) -> Result<(), Error> {
+    let (values, ranks) = (ranks.map(value), ranks.map(|rank| rank as Rank));
+    let differ = Error::RanksDiffer { call: CALL, what, entry, ranks, values };
+    if values[0] == values[1] { Ok(()) } else { Err(differ) }
 }
 
 fn bad_peer(rank: usize, reason: &'static str) -> Error {

@@ -224,8 +224,9 @@ fn stream(link: &mut Box<dyn Link>) -> &mut dyn Stream {
 
 impl<const RANK: usize> Drop for Links<RANK> {
     fn drop(&mut self) {
-        // Unless MPI has ended, it may still use the links, or this thread may not free them.
-        if self.settle().is_err() && !mpi::is_finalized() {
+        // Unless MPI has ended, it may still use the links of a step that cannot be settled.
+        let is_idle = matches!(self.state, State::Idle);
+        if !is_idle && self.settle().is_err() && !mpi::is_finalized() {
             core::mem::forget(core::mem::take(&mut self.neighbours));
         }
     }

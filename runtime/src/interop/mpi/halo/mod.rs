@@ -46,8 +46,8 @@ impl<const RANK: usize> Halo<RANK> {
     /// ```
     ///
     /// # Errors
-    /// These reach every rank. [`Error::RanksDiffer`] if the ranks differ in their widths or their
-    /// number of fields, or blocks side by side in their lengths. [`Error::BadPeer`] if they differ
+    /// These reach every rank. [`Error::RanksDiffer`] if the ranks differ in their grid, widths or
+    /// number of fields or axes, or blocks side by side in their lengths. [`Error::BadPeer`] if they differ
     /// in their stencil or scalars, or the fields of one in shape. [`Error::BadArgument`] if a block
     /// with a neighbour owns fewer cells than the width, or `grid` does not have `RANK` dimensions.
     pub fn across(

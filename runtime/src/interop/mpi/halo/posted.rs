@@ -10,6 +10,7 @@ use mpi::ffi::{self, MPI_Comm, MPI_Request};
 
 use super::link::Link;
 use crate::mpi::failure::checked;
+use crate::mpi::listening;
 use crate::mpi::stage::Stage;
 use crate::mpi::wire::{self, Wire};
 use crate::{Error, Scalar};
@@ -60,8 +61,16 @@ impl Link for Posted {
 
     fn wait(&mut self) -> Result<u8, Error> {
         let (requests, len) = (self.pending.as_mut().expect("a step sends first"), self.len);
-        let mut statuses = [wire::blank_status(); 2];
-        // SAFETY: both arrays have two entries.
+        let (mut statuses, mut is_done) = ([wire::blank_status(); 2], 0);
+        // The other rank may be held up by a message that this one has to look for.
+        while is_done == 0 && listening::is_needed() {
+            listening::probe();
+            // SAFETY: both arrays have two entries.
+            checked("MPI_Testall", || unsafe {
+                ffi::MPI_Testall(2, requests.as_mut_ptr(), &mut is_done, statuses.as_mut_ptr())
+            })?;
+        }
+        // SAFETY: both arrays have two entries, and a request that has completed is null.
         checked("MPI_Waitall", || unsafe {
             ffi::MPI_Waitall(2, requests.as_mut_ptr(), statuses.as_mut_ptr())
         })?;

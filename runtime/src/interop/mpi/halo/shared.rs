@@ -24,7 +24,7 @@ use super::link::{Link, Stream};
 use crate::Error;
 use crate::arch::CACHE_LINE;
 use crate::mpi::failure::checked;
-use crate::mpi::wire;
+use crate::mpi::{listening, wire};
 
 /// Setting this to 0 turns shared memory off.
 const SWITCH: &str = "STRIDEWISE_SHARED_MEMORY";
@@ -178,9 +178,10 @@ impl fmt::Debug for Shared {
     }
 }
 
-/// Lets MPI make progress, by looking for a message that never comes.
+/// Lets the user's messages make progress, by looking for one that never comes.
 fn advance_messages(comm: MPI_Comm) -> Result<(), Error> {
     const UNUSED_TAG: i32 = 1;
+    listening::probe();
     let (mut found, mut status) = (0, wire::blank_status());
     // SAFETY: the communicator is alive, and the pointers are to live values.
     checked("MPI_Iprobe", || unsafe {

@@ -29,6 +29,7 @@
 //! |---|---|
 //! | Select part of an array, or assign and compute with parts | [`section!`], [`try_section!`] |
 //! | Pass a part around | [`Section`], [`SectionMut`], [`Gather`], [`Scatter`], [`Selection`] |
+//! | Make your own container a base | [`AsSection`], [`AsSectionMut`] |
 //! | Say which fields of a type are data | [`Datatype`](trait@Datatype) |
 //! | Describe bytes as MPI does | [`Layout`], then `Plan` |
 //! | Turn any of those into bytes and back | [`Pack`], [`Unpack`], [`chain`], [`transfer`] |
@@ -43,7 +44,8 @@
 //! | `alloc` | `Plan`, the methods that return a `Vec`, masks, computed index lists and large temporaries |
 //! | `std` (default) | `alloc`, and `std::io` for the streams |
 //! | `rayon` | `par_section!`, `par_pack`, `par_unpack` and `par_copy_from` |
-//! | `ndarray`, `num-complex`, `half` | Those crates' arrays as sections, and their scalars as datatypes |
+//! | `image`, `nalgebra`, `ndarray` | Those crates' arrays as bases, through [`AsSection`] |
+//! | `num-complex`, `half` | Those crates' scalars as datatypes |
 //! | `mpi` | The module `mpi`: messages and datatypes for the `mpi` crate |
 //! | `opencl` | The module `offload`: sections on an OpenCL device |
 //! | `printf` | The module `printf`: deferred printing from threads and kernels |

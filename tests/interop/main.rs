@@ -1,7 +1,7 @@
-//! The `ndarray`, `num-complex` and `half` features.
-
-#![cfg(any(feature = "ndarray", feature = "num-complex", feature = "half"))]
+//! Other crates' containers and numbers, each behind its feature.
 
 mod arrays;
 mod complex;
 mod halves;
+mod images;
+mod matrices;

@@ -2,6 +2,7 @@
 
 mod bases;
 mod conditions;
+mod containers;
 mod elements;
 mod expressions;
 mod fields;

@@ -24,8 +24,8 @@ pages! {
     statements: "docs/statements.md",
     #[cfg(feature = "mpi")]
     mpi: "docs/mpi.md",
-    #[cfg(feature = "ndarray")]
-    ndarray: "docs/ndarray.md",
+    #[cfg(all(feature = "image", feature = "nalgebra", feature = "ndarray"))]
+    containers: "docs/containers.md",
     #[cfg(feature = "opencl")]
     offload: "docs/offload.md",
     #[cfg(feature = "printf")]

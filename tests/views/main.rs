@@ -1,5 +1,6 @@
 //! `Descriptor`, `Section`, `SectionMut` and `Shifted`, without the macros.
 
+mod casts;
 mod copies;
 mod descriptor;
 mod empty;

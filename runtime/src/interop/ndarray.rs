@@ -7,8 +7,7 @@ use ndarray::{
     RawArrayView, ShapeBuilder, StrideShape,
 };
 
-use crate::notation::root::{Base, BaseMut, Root};
-use crate::{Error, Section, SectionMut};
+use crate::{AsSection, AsSectionMut, Error, Section, SectionMut};
 
 /// The dimension of a fixed rank, which is a [`Dimension`] up to 6.
 type Ix<const RANK: usize> = Dim<[usize; RANK]>;
@@ -217,54 +216,49 @@ fn refusal(
 }
 
 /// Every array that can be read derefs to this.
-#[diagnostic::do_not_recommend]
-impl<T, const RANK: usize> Base for ArrayRef<T, Ix<RANK>>
+impl<T, const RANK: usize> AsSection for ArrayRef<T, Ix<RANK>>
 where
     Ix<RANK>: Dimension,
 {
-    type Root<'a>
-        = Root<'a, T, RANK, false>
+    type Section<'a>
+        = Section<'a, T, RANK>
     where
         Self: 'a;
 
     #[inline]
-    fn root(&self) -> Self::Root<'_> {
-        Section::from(self.view()).root()
+    fn as_section(&self) -> Self::Section<'_> {
+        self.view().into()
     }
 }
 
 /// A section of a view lasts as long as the data does, like one of a [`Section`].
-#[diagnostic::do_not_recommend]
-impl<'s, T, const RANK: usize> Base for ArrayView<'s, T, Ix<RANK>>
+impl<'s, T, const RANK: usize> AsSection for ArrayView<'s, T, Ix<RANK>>
 where
     Ix<RANK>: Dimension,
 {
-    type Root<'a>
-        = Root<'s, T, RANK, false>
+    type Section<'a>
+        = Section<'s, T, RANK>
     where
         Self: 'a;
 
     #[inline]
-    fn root(&self) -> Self::Root<'_> {
-        Section::from(*self).root()
+    fn as_section(&self) -> Self::Section<'_> {
+        (*self).into()
     }
 }
 
 /// Every array that can be written derefs to this, once it has stopped sharing its data.
-#[diagnostic::do_not_recommend]
-impl<T, const RANK: usize> BaseMut for ArrayRef<T, Ix<RANK>>
+impl<T, const RANK: usize> AsSectionMut for ArrayRef<T, Ix<RANK>>
 where
     Ix<RANK>: Dimension,
 {
-    type Root<'a>
-        = Root<'a, T, RANK, true>
+    type SectionMut<'a>
+        = SectionMut<'a, T, RANK>
     where
         Self: 'a;
 
     #[inline]
-    fn root_mut(&mut self) -> Self::Root<'_> {
-        let section = SectionMut::from(self.view_mut());
-        // SAFETY: the section's elements are distinct, and `self` is borrowed exclusively.
-        unsafe { Root::new(section.base(), section.descriptor(), [0; RANK]) }
+    fn as_section_mut(&mut self) -> Self::SectionMut<'_> {
+        self.view_mut().into()
     }
 }

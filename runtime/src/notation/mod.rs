@@ -4,6 +4,7 @@
 //! types through its subscripts and fields, and a [`part::Part`] gathers the numbers. The loop's axes
 //! are agreed on in a [`part::Domain`]. A checked part becomes a view, or an operand of a loop.
 
+mod container;
 mod cursor;
 mod elements;
 mod extent;
@@ -19,6 +20,7 @@ mod scalar;
 mod selection;
 pub(crate) mod support;
 
+pub use container::{AsSection, AsSectionMut};
 pub use elements::Elements;
 pub use selection::Selection;
 

@@ -1,8 +1,8 @@
 //! What can be the base of a section.
 //!
 //! The expansion calls `base.stridewise_root()` or `_mut()`, and opens the [`Borrowed`] to get a
-//! [`Root`]. A new kind of base implements [`Base`] or [`BaseMut`], and if its elements are not in the
-//! host's memory, [`Memory`] too.
+//! [`Root`]. A container gets [`Base`] from [`AsSection`](super::AsSection). A base whose elements are
+//! not in the host's memory implements `Base`, [`BaseMut`] and [`Memory`] itself.
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
@@ -18,7 +18,7 @@ use crate::{Descriptor, Error, Section, SectionMut, Shifted};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the base of a section",
     label = "not an array",
-    note = "a base is an array, a slice, a `Vec`, anything that derefs to one, or a section",
+    note = "a base is an array, a slice, a `Vec`, a section, a container with `AsSection`, or anything that derefs to one",
     note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
 )]
 pub trait Base {
@@ -35,7 +35,7 @@ pub trait Base {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the base of a section that is written to",
     label = "not a mutable array",
-    note = "such a base is an array, a slice, a `Vec`, anything that derefs mutably to one, or a `SectionMut`",
+    note = "such a base is an array, a slice, a `Vec`, a `SectionMut`, a container with `AsSectionMut`, or anything that derefs mutably to one",
     note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
 )]
 pub trait BaseMut {

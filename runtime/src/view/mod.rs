@@ -4,6 +4,7 @@
 mod example;
 
 mod axes;
+mod cast;
 mod convert;
 mod copy;
 mod flat;

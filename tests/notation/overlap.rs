@@ -263,3 +263,30 @@ fn lists_that_the_assignment_overwrites_are_read_first() {
         );
     }
 }
+
+#[test]
+fn a_row_that_reads_its_neighbours_at_any_distance_acts_as_if_read_first() {
+    macro_rules! check {
+        ($($T:ty)*) => {$(
+            for (len, behind, ahead) in [31, 32, 129, 300].into_iter().flat_map(|len| {
+                [0, 1, 15, 16, 17, 32, 33, 128, 129].into_iter().flat_map(move |behind| {
+                    [0, 1, 40].map(|ahead| (len, behind, ahead))
+                })
+            }) {
+                let width = behind + len + ahead;
+                let before: Vec<$T> = (0..2 * width).map(|i| (i * i % 61) as $T).collect();
+                let (mut set, mut added) = (before.clone(), before.clone());
+                let mut u = SectionMut::new(&mut set, [2, width]).unwrap();
+                section![u[..][behind:+len] = u[..][:len] + u[..][behind + ahead:]];
+                let mut u = SectionMut::new(&mut added, [2, width]).unwrap();
+                section![u[..][behind:+len] += u[..][:len] + u[..][behind + ahead:]];
+                for (i, &old) in before.iter().enumerate() {
+                    let new = (behind..behind + len).contains(&(i % width)).then(|| before[i - behind] + before[i + ahead]);
+                    let expected = new.map_or((old, old), |new| (new, old + new));
+                    assert_eq!((set[i], added[i]), expected, "{len} {behind} {ahead} at {i}");
+                }
+            }
+        )*};
+    }
+    check!(u8 f32 f64 u128);
+}

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use arrayvec::ArrayVec;
 
+use super::delay;
 use super::formula::{Kernels, Kind, Operand, Tile};
 use super::kernel::{At, Body, Traits, Visit, traits};
 use super::operands::{Operands, Strided};
@@ -34,6 +35,7 @@ pub unsafe fn assign<
     T,
     Kept,
     F,
+    Store,
     V,
     const COPY: bool,
     const RANK: usize,
@@ -45,10 +47,11 @@ pub unsafe fn assign<
     operands: Operands<'_, RANK, K>,
     dependences: impl FnOnce() -> [[Distance; RANK]; D],
     body: Body<Kept, F>,
-    store: impl Fn(V),
+    store: Store,
 ) -> Result<(), Error>
 where
     F: Fn(&At<K>, &Kept) -> V,
+    Store: Fn(V),
 {
     let Body { kept, value } = body;
     if operands.is_small(SMALL) {
@@ -71,8 +74,11 @@ where
     // Copies are lent, so that the paths above keep the originals in registers.
     let (operands, assigner) =
         ({ operands }, Assigner(Body { kept, value }, store, PhantomData::<T>));
-    let (body, kernels, dependences) =
-        ((&raw const assigner).cast(), kernels::<_, K, TRAITS>(&assigner), dependences());
+    let (body, dependences) = ((&raw const assigner).cast(), dependences());
+    let mut kernels = Kernels::of::<Assigner<T, Kept, F, Store>, K, TRAITS>();
+    if const { D > 0 && is_movable::<T>(COPY, TRAITS) && delay::takes(size_of::<T>(), TRAITS) } {
+        kernels.delayed = Some(delay::tile::<Assigner<T, Kept, F, Store>, K, TRAITS>);
+    }
     let assignment = Assignment {
         dependences: dependences.as_flattened(),
         repeats: target.repeats,
@@ -127,11 +133,6 @@ impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V), V, const K: usize> Visit<
 
 const fn is_movable<T>(copy: bool, traits: u8) -> bool {
     copy && traits & traits::ONE_TARGET != 0 && align_of::<T>() <= 64
-}
-
-#[inline(always)]
-fn kernels<V: Visit<K>, const K: usize, const TRAITS: u8>(_: &V) -> Kernels {
-    Kernels::of::<V, K, TRAITS>()
 }
 
 /// Holds every value until the last has been computed.
@@ -206,12 +207,7 @@ pub(crate) unsafe fn copy<T, const RANK: usize, const D: usize>(
         } else if D > 0 || threads {
             let (operands, dependence) = ({ operands }, dependence());
             let size = size_of::<T>();
-            let kernels = Kernels {
-                strided: move_in_order,
-                expected: None,
-                dense: None,
-                copy: Some(copy_tile),
-            };
+            let kernels = Kernels { copy: Some(copy_tile), ..Kernels::only(move_in_order) };
             let (dependences, repeats) = (dependence.as_flattened(), 0);
             // The kernels move bytes, so a buffer need not be aligned for `T`.
             let assignment =

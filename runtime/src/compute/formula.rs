@@ -34,6 +34,18 @@ pub(crate) struct Operand<'a> {
     pub(crate) expected: isize,
 }
 
+impl Operand<'_> {
+    /// Whether the `expected` kernel can take it where it lies, in a row with this stride.
+    #[inline(always)]
+    pub(crate) fn expects(&self, stride: isize) -> bool {
+        match self.kind {
+            Kind::Reduced(_) => false,
+            Kind::Index => self.expected != 0 || stride == 0,
+            Kind::Place | Kind::Value => stride == self.expected,
+        }
+    }
+}
+
 /// Where the operands of a tile start, and their strides.
 pub(crate) struct Tile<'a> {
     pub(crate) starts: &'a mut [*mut u8],
@@ -47,7 +59,7 @@ pub(crate) type Kernel = unsafe fn(body: *const (), describe: &dyn Fn(Tile<'_>) 
 
 /// The loops that were compiled for one body.
 ///
-/// All but `strided` may assume that nothing else that they touch in a row overlaps operand 0.
+/// All but `strided` and `delayed` may assume that nothing else that they touch in a row overlaps operand 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernels {
     /// For any strides. It takes the elements in order.
@@ -58,6 +70,15 @@ pub(crate) struct Kernels {
     pub(crate) dense: Option<Kernel>,
     /// For any strides, if the body is a plain copy.
     pub(crate) copy: Option<Kernel>,
+    /// For the `expected` strides, where a row reads what it has just written.
+    pub(crate) delayed: Option<Kernel>,
+}
+
+impl Kernels {
+    #[inline(always)]
+    pub(crate) fn only(strided: Kernel) -> Self {
+        Self { strided, expected: None, dense: None, copy: None, delayed: None }
+    }
 }
 
 /// A body, and the operands that it is run on.

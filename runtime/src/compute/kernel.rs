@@ -142,7 +142,7 @@ impl Kernels {
     /// The loop that takes any strides, and no other.
     #[inline(always)]
     pub(crate) fn strided<V: Visit<K>, const K: usize>() -> Self {
-        Self { strided: tile::<V, K, STRIDED, false>, expected: None, dense: None, copy: None }
+        Self::only(tile::<V, K, STRIDED, false>)
     }
 
     #[inline(always)]
@@ -196,6 +196,22 @@ unsafe fn vector_tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: 
     unsafe { tile::<V, K, FOR, SLICES>(body, describe) }
 }
 
+/// The start of a tile, its strides between rows, and its rows and columns.
+#[inline(always)]
+pub(super) fn ask<const K: usize>(
+    describe: &dyn Fn(Tile<'_>) -> (usize, usize),
+    compiled_for: u8,
+) -> (At<K>, [isize; K], (usize, usize)) {
+    let (mut starts, mut along_row, mut between_rows) = ([null_mut(); K], [0; K], [0; K]);
+    let shape = describe(Tile {
+        starts: &mut starts,
+        along_row: &mut along_row,
+        between_rows: &mut between_rows,
+    });
+    // The optimiser leaves in memory what has been lent, so these are copies.
+    (At { strides: along_row, compiled_for, ..At::new(starts, [0; K]) }, between_rows, shape)
+}
+
 /// # Safety
 /// `body` is a `V`, and may visit each position of the tile, whose strides are those that this is
 /// compiled `FOR`. If `SLICES`, the rows of operand 0 are slices that no other operand's row overlaps.
@@ -204,26 +220,19 @@ unsafe fn tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: bool>(
     body: *const (),
     describe: &dyn Fn(Tile<'_>) -> (usize, usize),
 ) {
-    let (mut starts, mut along_row, mut between_rows) = ([null_mut(); K], [0; K], [0; K]);
-    let (rows, columns) = describe(Tile {
-        starts: &mut starts,
-        along_row: &mut along_row,
-        between_rows: &mut between_rows,
-    });
-    // The optimiser leaves in memory what has been lent.
-    let mut at = At { strides: along_row, compiled_for: FOR, ..At::new(starts, [0; K]) };
-    let (between_rows, mut done) = ({ between_rows }, 0);
+    let (mut at, between_rows, (rows, columns)) = ask::<K>(describe, FOR);
+    let mut done = 0;
     // SAFETY: the caller's.
     unsafe {
         if const { V::ROWS > 1 } && between_rows[0] == 0 {
             while rows - done >= V::ROWS {
-                lend::<V, K, SLICES, true>(&*body.cast(), &at, &between_rows, columns);
+                lend::<V, K, FOR, SLICES, true>(&*body.cast(), &at, &between_rows, columns);
                 (0..V::ROWS).for_each(|_| advance(&mut at.row, &between_rows));
                 done += V::ROWS;
             }
         }
         while done < rows {
-            lend::<V, K, SLICES, false>(&*body.cast(), &at, &between_rows, columns);
+            lend::<V, K, FOR, SLICES, false>(&*body.cast(), &at, &between_rows, columns);
             advance(&mut at.row, &between_rows);
             done += 1;
         }
@@ -236,43 +245,57 @@ unsafe fn tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: bool>(
 /// # Safety
 /// As for [`tile`], for those rows.
 #[inline(always)]
-unsafe fn lend<V: Visit<K>, const K: usize, const SLICES: bool, const SEVERAL: bool>(
+unsafe fn lend<
+    V: Visit<K>,
+    const K: usize,
+    const FOR: u8,
+    const SLICES: bool,
+    const SEVERAL: bool,
+>(
     body: &V,
     at: &At<K>,
     between_rows: &[isize; K],
     columns: usize,
 ) {
-    #[inline(always)]
-    unsafe fn run<V: Visit<K>, const K: usize, const SLICES: bool, const SEVERAL: bool>(
+    /// LLVM must inline this only after it has simplified it, or it cannot tell which stores are to the
+    /// slice. So it is not `inline(always)`, and is called through a pointer, which rustc leaves alone.
+    #[inline]
+    unsafe fn run<V: Visit<K>, const K: usize, const FOR: u8, const SEVERAL: bool>(
         written: &mut [MaybeUninit<u8>],
         body: &V,
-        mut at: At<K>,
+        at: &At<K>,
         between_rows: &[isize; K],
         columns: usize,
     ) {
-        if SLICES {
-            at.row[0] = written.as_mut_ptr().cast();
-        }
+        let mut at = At { compiled_for: FOR, column: 0, ..*at };
+        at.row[0] = written.as_mut_ptr().cast();
         // SAFETY: the caller's.
-        unsafe {
-            if const { SEVERAL } {
-                body.rows(at, between_rows, columns)
-            } else {
-                body.row(at, columns)
-            }
-        }
+        unsafe { visit::<V, K, SEVERAL>(body, at, between_rows, columns) }
     }
 
-    // The call is through a pointer so that it is LLVM that inlines it. The compiler's own inliner
-    // would forget what the references promise.
-    let run: unsafe fn(_, _, _, _, _) = run::<V, K, SLICES, SEVERAL>;
-    // SAFETY: the caller's. The slice is one row of operand 0, or empty.
+    // SAFETY: the caller's. The slice is one row of operand 0.
     unsafe {
-        let written = if SLICES {
-            core::slice::from_raw_parts_mut(at.row[0].cast(), columns * V::SIZE)
+        if const { SLICES } {
+            let run: unsafe fn(_, _, _, _, _) = run::<V, K, FOR, SEVERAL>;
+            let written = core::slice::from_raw_parts_mut(at.row[0].cast(), columns * V::SIZE);
+            run(written, body, at, between_rows, columns)
         } else {
-            &mut []
-        };
-        run(written, body, At { ..*at }, between_rows, columns);
+            visit::<V, K, SEVERAL>(body, At { ..*at }, between_rows, columns)
+        }
+    }
+}
+
+/// # Safety
+/// As for [`Visit::rows`] if `SEVERAL`, and otherwise as for [`Visit::row`].
+#[inline(always)]
+unsafe fn visit<V: Visit<K>, const K: usize, const SEVERAL: bool>(
+    body: &V,
+    at: At<K>,
+    between_rows: &[isize; K],
+    columns: usize,
+) {
+    // SAFETY: the caller's.
+    unsafe {
+        if const { SEVERAL } { body.rows(at, between_rows, columns) } else { body.row(at, columns) }
     }
 }

@@ -4,6 +4,7 @@
 //! as a [`formula::Formula`], with its types erased, and is compiled once.
 
 pub(crate) mod assign;
+mod delay;
 pub(crate) mod formula;
 pub(crate) mod kernel;
 pub(crate) mod operands;

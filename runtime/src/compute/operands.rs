@@ -58,11 +58,7 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
     /// Whether the operands have their expected strides along a row with these.
     #[inline(always)]
     pub(crate) fn is_expected(&self, strides: [isize; K]) -> bool {
-        self.each.iter().zip(strides).all(|(operand, stride)| match operand.kind {
-            Kind::Reduced(_) => false,
-            Kind::Index => operand.expected != 0 || stride == 0,
-            Kind::Place | Kind::Value => stride == operand.expected,
-        })
+        self.each.iter().zip(strides).all(|(operand, stride)| operand.expects(stride))
     }
 
     /// The loop as a nest, if its rows in the written order, or else in Fortran's if it `may_turn`, have

@@ -83,8 +83,11 @@ fn arrange<'a>(reduction: &'a Reduction<'a>, own: &mut Axes<'a>, start: &mut Pos
     formula.nest(formula.axes).for_each(|axis| own.push(axis));
     let cost = |axis: &Axis<'_>| axis.strides.cost();
     let results = formula.nest(*free).min_by_key(cost);
+    // Values that are counted have no lanes, so a short row of their results would leave a loop idle.
+    let short = if accumulator.counts { 2 * VERY_FEW - 1 } else { 0 };
     let is_across = results.is_none_or(|results| {
-        count(own) > FEW && own.iter().any(|axis| cost(axis) <= cost(&results))
+        count(own) > FEW
+            && (results.len <= short || own.iter().any(|axis| cost(axis) <= cost(&results)))
     });
     if !accumulator.counts {
         own.iter_mut().for_each(|axis| ascend(axis, start));
@@ -103,7 +106,7 @@ fn arrange<'a>(reduction: &'a Reduction<'a>, own: &mut Axes<'a>, start: &mut Pos
     }
     match results {
         _ if is_across => 0,
-        Some(Axis { len: short @ ..SHORT_ROW, .. }) => {
+        Some(Axis { len: short @ ..SHORT_ROW, .. }) if !accumulator.counts => {
             (LONG_ROW / short.max(1)).min(own[0].len / 8).max(1)
         }
         _ => 1,

@@ -105,7 +105,9 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
                 let second = at.element::<V::Second>(1, size_of::<V::Second>() as isize);
                 let mut total = (*first, *second);
                 for _ in 0..ROWS {
-                    total = self.add(&at, total);
+                    // A vector kernel's row is of different results, whose values all have one position.
+                    let position = at.index(K - 1, false) as usize;
+                    total = (self.0.value)(&at, &self.0.kept).add(total, position);
                     advance(&mut at.row, between_rows);
                 }
                 (*first, *second) =
@@ -114,7 +116,27 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
         }
     }
 
-    /// Deals a row among the lanes, folds those pairwise, and adds what is left over in order.
+    /// Gives a value to each of the first `width` lanes, for as long as the row has that many left.
+    #[inline(always)]
+    fn deal<V: Reducible<Op>, const K: usize>(
+        &self,
+        at: &mut At<K>,
+        columns: usize,
+        (first, second): &mut Lanes<Op, V>,
+        width: usize,
+    ) where
+        F: Fn(&At<K>, &Kept) -> V,
+    {
+        for _ in 0..(columns - at.column) / width {
+            for lane in 0..width {
+                (first[lane], second[lane]) = self.add(at, (first[lane], second[lane]));
+                at.column += 1;
+            }
+        }
+    }
+
+    /// Deals a row among the lanes, then its rest among one vector of them, folds those pairwise, and adds
+    /// what is left over in order.
     #[inline(always)]
     fn reduce<V: Reducible<Op>, const K: usize>(
         &self,
@@ -124,33 +146,41 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
     where
         F: Fn(&At<K>, &Kept) -> V,
     {
-        let mut total = V::START;
-        if V::LANES > 1 && columns >= V::LANES {
-            let (mut first, mut second) = ([total.0; MAX_LANES], [total.1; MAX_LANES]);
-            for _ in 0..columns / V::LANES {
-                for lane in 0..V::LANES {
-                    (first[lane], second[lane]) = self.add(&at, (first[lane], second[lane]));
-                    at.column += 1;
-                }
+        let (mut total, vector) = (V::START, V::LANES / 4);
+        if vector > 0 && columns >= vector {
+            let mut lanes = ([total.0; MAX_LANES], [total.1; MAX_LANES]);
+            if columns >= V::LANES {
+                self.deal(&mut at, columns, &mut lanes, V::LANES);
+                // Lanes that end up in memory are whole vectors; folded where they are, they would be halves.
+                let mut stored = lanes;
+                black_box((&mut stored.0[..V::LANES], &mut stored.1[..V::LANES]));
+                lanes = stored;
+                fold::<Op, V>(&mut lanes, V::LANES, vector);
             }
-            // Lanes that end up in memory are whole vectors; folded where they are, they would be halves.
-            let (mut first, mut second) = (first, second);
-            black_box((&mut first[..V::LANES], &mut second[..V::LANES]));
-            for half in [16, 8, 4, 2, 1] {
-                for lane in 0..if half < V::LANES { half } else { 0 } {
-                    (first[lane], second[lane]) = V::merge(
-                        (first[lane], second[lane]),
-                        (first[lane + half], second[lane + half]),
-                    );
-                }
-            }
-            total = (first[0], second[0]);
+            self.deal(&mut at, columns, &mut lanes, vector);
+            fold::<Op, V>(&mut lanes, vector, 1);
+            total = (lanes.0[0], lanes.1[0]);
         }
         while at.column < columns {
             total = self.add(&at, total);
             at.column += 1;
         }
         total
+    }
+}
+
+/// The two halves of the accumulators that a row is dealt among.
+type Lanes<Op, V> =
+    ([<V as Reducible<Op>>::First; MAX_LANES], [<V as Reducible<Op>>::Second; MAX_LANES]);
+
+/// Merges the first `from` lanes pairwise into the first `to`.
+#[inline(always)]
+fn fold<Op, V: Reducible<Op>>((first, second): &mut Lanes<Op, V>, from: usize, to: usize) {
+    for half in [16, 8, 4, 2, 1] {
+        for lane in 0..if to <= half && half < from { half } else { 0 } {
+            (first[lane], second[lane]) =
+                V::merge((first[lane], second[lane]), (first[lane + half], second[lane + half]));
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds a way to run an assignment as if its right side were read first.
 
+use super::delay;
 use super::formula::{Axes, Axis, Formula, Position, ascend, count};
 use super::pass::Pass;
 use super::reduce::reduce;
@@ -48,6 +49,13 @@ impl Assignment<'_> {
         let dependences = self.dependences(formula.shape.len());
         let (is_independent, may_overflow) =
             (dependences.clone().next().is_none(), formula.may_overflow());
+        if !is_independent && !self.threads && delay::suits(formula, &axes, dependences.clone()) {
+            pass.order = Order::Delayed;
+            // SAFETY: the caller's, and the delayed loop suits these axes.
+            return unsafe { pass.run(&mut axes, &mut start) }
+                .map(|()| true)
+                .map_err(|error| *error);
+        }
         // The first reduction to overflow must find the target as it was.
         let window = (self.movable && (may_overflow || !is_independent)).then(|| {
             Window::new(&axes, dependences, formula.operands[0].size, may_overflow, self.threads)

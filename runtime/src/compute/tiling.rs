@@ -30,6 +30,8 @@ pub(super) enum Order {
     Rows,
     /// So do the elements of each.
     Elements,
+    /// The rows stay whole, and the `delayed` kernel takes them.
+    Delayed,
     /// Each row is reduced to one accumulator, so the rows stay whole as well as in order.
     WholeRows,
 }
@@ -104,6 +106,9 @@ impl Layout<'_> {
             let rows = if order == Order::Rows { 1 } else { usize::MAX };
             return Tiling { kernel: copy, rows, ..tiling };
         }
+        if let (Some(delayed), Order::Delayed) = (kernels.delayed, order) {
+            return Tiling { kernel: delayed, ..tiling };
+        }
         let may_tile = is_free(&axes[0]) || is_free(&axes[1]);
         let mut crosses = may_tile && axes[1].len > 1 && self.crosses(&axes[0], &axes[1]);
         let crossing = |&at: &usize| is_free(&axes[at]) && self.crosses(&axes[0], &axes[at]);
@@ -133,7 +138,12 @@ impl Layout<'_> {
             .fold((0, 0), |all, it| (all.0 + 1, all.1 + operands[it].size));
         if crosses || count > 0 {
             // Each buffer starts on a line of its own.
-            let len = TILE.min((SCRATCH - CACHE_LINE * (count.max(1) - 1)) / size.max(1));
+            let mut len = TILE.min((SCRATCH - CACHE_LINE * (count.max(1) - 1)) / size.max(1));
+            if crosses {
+                // A line that is crossed stays in the nearest cache until its last element is used.
+                let widest = operands.iter().map(|operand| operand.size).fold(1, usize::max);
+                len = len.min((SCRATCH / widest).max(CROSSED_ROWS * CROSSED_ROWS / 4));
+            }
             let least_rows =
                 if crosses && !tiling.flat { axes[1].len.min(CROSSED_ROWS) } else { 1 };
             let columns = (len / least_rows).max(1);

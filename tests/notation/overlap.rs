@@ -1,6 +1,6 @@
 //! Assignments within one array, against copying the right side first.
 
-use stridewise::{section, try_section};
+use stridewise::{SectionMut, section, try_section};
 use stridewise_tests::allocations::{self, Counting};
 
 use crate::{counting, grid};

@@ -7,12 +7,12 @@ use arrayvec::ArrayVec;
 use super::delay;
 use super::formula::{Kernels, Kind, Operand, Tile};
 use super::kernel::{At, Body, Traits, Visit, traits};
-use super::operands::{Operands, Strided};
+use super::operands::{Operands, Strided, inline_limit};
 use super::schedule::Assignment;
 use crate::describe::overlap::Distance;
 use crate::{Error, copy};
 
-/// So few elements are assigned in line, if their values take so few bytes each.
+/// An assignment that may overlap holds so many values in line, if they take so few bytes each.
 const SMALL: usize = 32;
 const SMALL_VALUE: usize = 64;
 
@@ -54,7 +54,7 @@ where
     Store: Fn(V),
 {
     let Body { kept, value } = body;
-    if operands.is_small(SMALL) {
+    if operands.is_small(const { if D == 0 { inline_limit(RANK) } else { SMALL } }) {
         if const { D == 0 } {
             operands.for_each(
                 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -88,7 +88,11 @@ where
     };
     // SAFETY: the caller's.
     unsafe {
-        let done = run(&operands, body, kernels, &assignment)?;
+        if assignment.is_simple() && operands.run_without_plan(body, &kernels, target.repeats == 0)
+        {
+            return Ok(());
+        }
+        let done = run(&operands, body, &kernels, &assignment)?;
         if const { D > 0 && !is_movable::<T>(COPY, TRAITS) } && !done {
             return through_values(&operands, &assigner.0, &assigner.1);
         }
@@ -102,16 +106,11 @@ where
 unsafe fn run<const RANK: usize, const K: usize>(
     operands: &Operands<'_, RANK, K>,
     body: *const (),
-    kernels: Kernels,
+    kernels: &Kernels,
     assignment: &Assignment<'_>,
 ) -> Result<bool, Error> {
-    let is_simple =
-        !assignment.threads && assignment.dependences.iter().all(|distance| !distance.exists);
     // SAFETY: the caller's.
-    unsafe {
-        Ok((is_simple && operands.run_as_expected(body, kernels, assignment.repeats == 0))
-            || assignment.run(&operands.formula(body, kernels))?)
-    }
+    unsafe { assignment.run(&operands.formula(body, *kernels)) }
 }
 
 /// A body whose values say what to store where, and the function that stores one.

@@ -9,6 +9,15 @@ use crate::nest::{self, Axis, Positions};
 /// Shorter rows are better off with a plan, which may take several as one.
 const SHORT: usize = 16;
 
+/// A scalar loop is done with so many elements before a plan would be.
+const FEW: usize = 400;
+
+/// So few elements are computed in line, where the call of a kernel would cost more than it saves. One
+/// axis is likely a slice's, and the optimiser then makes of it the loop that the user would write.
+pub(super) const fn inline_limit(rank: usize) -> usize {
+    if rank == 1 { 128 } else { 32 }
+}
+
 /// An operand, and its stride on each axis of the statement.
 #[derive(Clone, Copy)]
 pub struct Strided<'a, const RANK: usize>(pub(crate) Operand<'a>, pub(crate) [isize; RANK]);
@@ -95,31 +104,35 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
         unsafe { kernel(body, &describe) }
     }
 
-    /// Runs the usual assignment, whose rows are long and as expected, without the cost of a plan. Returns
-    /// whether it was one. The order is kept unless it `may_turn`.
+    /// Runs an assignment that a plan would not repay, and returns whether it was one: its rows are long and
+    /// as expected, or it has few elements. The order is kept unless it `may_turn`.
     ///
     /// # Safety
     /// The kernels are those of `body`, which reads nothing that it writes but its own element.
     #[inline(never)]
-    pub(crate) unsafe fn run_as_expected(
+    pub(crate) unsafe fn run_without_plan(
         &self,
         body: *const (),
-        kernels: Kernels,
+        kernels: &Kernels,
         may_turn: bool,
     ) -> bool {
-        let (Some(axes), Some(kernel)) =
-            (self.expected_nest(may_turn), kernels.expected.filter(|_| has_vector_kernels()))
-        else {
-            return false;
+        let (axes, kernel) = match (self.expected_nest(may_turn), kernels.expected) {
+            (Some(axes), Some(kernel)) if axes[0].len >= SHORT && has_vector_kernels() => {
+                (axes, kernel)
+            }
+            _ if RANK > 0 && self.is_small(FEW) => {
+                (Positions::axes(self.own_shape(), self.strides), kernels.strided)
+            }
+            _ => return false,
         };
         let rows = axes.get(1).copied().unwrap_or(axes[0].take(1));
-        if axes[0].len >= SHORT {
-            // SAFETY: the caller's, and the strides are the expected ones.
+        if self.len() > 0 {
+            // SAFETY: the caller's, and the strides are those that the kernel is for.
             nest::for_each(axes.get(2..).unwrap_or(&[]), [0; K], |offsets| unsafe {
                 self.run_tile(body, kernel, [axes[0], rows], offsets)
             });
         }
-        axes[0].len >= SHORT
+        true
     }
 
     /// The same for a reduction that is one row of at most that many `blocks`.
@@ -130,7 +143,7 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
     pub(crate) unsafe fn run_in_blocks(
         &self,
         body: *const (),
-        kernels: Kernels,
+        kernels: &Kernels,
         block: usize,
         blocks: usize,
     ) -> bool {

@@ -6,13 +6,10 @@ use core::mem::MaybeUninit;
 
 use super::formula::{Kernels, Kind, Operand, Position, Reduction};
 use super::kernel::{At, Body, Visit, advance, traits, unmasked};
-use super::operands::{Operands, Strided};
+use super::operands::{Operands, Strided, inline_limit};
 use super::operations::{Operation, Reducible, accumulator};
 use super::reduce::{ROWS, reduce};
 use crate::Error;
-
-/// So few values are added in order and in line.
-const SMALL: usize = 32;
 
 /// No [`Reducible::LANES`] is more.
 const MAX_LANES: usize = 32;
@@ -149,7 +146,7 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
         let (mut total, vector) = (V::START, V::LANES / 4);
         if vector > 0 && columns >= vector {
             let mut lanes = ([total.0; MAX_LANES], [total.1; MAX_LANES]);
-            if columns >= V::LANES {
+            if columns >= 3 * V::LANES {
                 self.deal(&mut at, columns, &mut lanes, V::LANES);
                 // Lanes that end up in memory are whole vectors; folded where they are, they would be halves.
                 let mut stored = lanes;
@@ -264,7 +261,7 @@ where
         let len = operands.len();
         if let (0, Some(empty)) = (len, V::EMPTY) {
             return Err(*empty);
-        } else if operands.is_small(SMALL) {
+        } else if operands.is_small(const { inline_limit(RANK) }) {
             operands.for_each(
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |at| total = self.adder.add(at, total),
@@ -277,7 +274,7 @@ where
             (operands.each[0].expected, operands.each[1].expected) = (0, 0);
             let (body, block) = ((&raw const self.adder).cast(), V::LANES * V::RUN);
             // SAFETY: the caller's, and operands 0 and 1 are an accumulator that every row is added to.
-            if !unsafe { operands.run_in_blocks(body, Self::across(), block, ROWS) } {
+            if !unsafe { operands.run_in_blocks(body, &Self::across(), block, ROWS) } {
                 // No loop is around this one, so it is only ever reduced across its rows.
                 let (reduced, mut result) =
                     (self.erase::<Output>(0, Self::across()), MaybeUninit::<Output>::uninit());

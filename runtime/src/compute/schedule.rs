@@ -27,6 +27,12 @@ pub(crate) struct Assignment<'a> {
 }
 
 impl Assignment<'_> {
+    /// Whether it runs on one thread, and reads nothing that it writes.
+    #[inline]
+    pub(crate) fn is_simple(&self) -> bool {
+        !self.threads && self.dependences.iter().all(|distance| !distance.exists)
+    }
+
     fn dependences(&self, rank: usize) -> impl Iterator<Item = &[Distance]> + Clone {
         self.dependences.chunks_exact(rank.max(1)).filter(|each| each[0].exists)
     }

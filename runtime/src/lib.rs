@@ -29,6 +29,7 @@
 //! |---|---|
 //! | Select part of an array, or assign and compute with parts | [`section!`], [`try_section!`] |
 //! | Pass a part around | [`Section`], [`SectionMut`], [`Gather`], [`Scatter`], [`Selection`] |
+//! | Do so at a rank known only at run time, or slice by text | [`DynSection`], [`DynSectionMut`], [`Subscripts`] |
 //! | Make your own container a base | [`AsSection`], [`AsSectionMut`] |
 //! | Say which fields of a type are data | [`Datatype`](trait@Datatype) |
 //! | Describe bytes as MPI does | [`Layout`], then `Plan` |

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod complex;
+mod dynamic;
 mod halves;
 mod images;
 mod matrices;

@@ -6,7 +6,9 @@ use mpi::traits::{AsCommunicator, Communicator, Destination, Root, Source};
 use stridewise::mpi::{
     PackedDestination, PackedRoot, PackedSource, send_receive_packed, send_receive_packed_with_tags,
 };
-use stridewise::{Error, Layout, Pack, chain, chain_mut, section};
+use stridewise::{
+    DynSection, DynSectionMut, Error, Layout, Pack, Subscripts, chain, chain_mut, section,
+};
 use stridewise_tests::allocations;
 use stridewise_tests::corpus::{SENTINEL, filled};
 
@@ -212,5 +214,25 @@ fn a_failure_inside_mpi_is_an_error() {
         assert!(matches!(outcome, Err(Error::Foreign { call: "MPI_Send", .. })), "{outcome:?}");
         let error = missing.gather_packed(&1u8).unwrap_err();
         assert_eq!(error.to_string(), "gather_packed: the root is 99, but the ranks are 0 to 0");
+    });
+}
+
+#[test]
+fn a_view_whose_rank_is_a_value_meets_one_of_any_rank() {
+    on_ranks(&[1, 2], |world| {
+        let (next, previous) = ring(world);
+        for len in [2, 100_000] {
+            let cells = |rank: i32| (0..6 * len as i32).map(|i| 2 * i + rank).collect::<Vec<_>>();
+            let (mine, theirs) = (cells(world.rank()), cells(previous.rank()));
+            let sent = DynSection::new(&mine, &[len, 2, 3]).unwrap();
+            let sent = sent.slice(Subscripts::parse_numpy("..., ::-2").unwrap()).unwrap();
+
+            let mut slots = vec![-1; 8 * len];
+            let target = DynSectionMut::new(&mut slots, &[4 * len, 2]).unwrap();
+            let mut target = target.index_axis(1, 0).unwrap();
+            send_receive_packed(&sent, &next, &mut target, &previous).unwrap();
+            let expected = theirs.chunks(3).flat_map(|row| [row[2], -1, row[0], -1]);
+            assert!(slots.into_iter().eq(expected));
+        }
     });
 }

@@ -13,6 +13,7 @@ pages! {
     architecture: "docs/architecture.md",
     axes: "docs/axes.md",
     datatypes: "docs/datatypes.md",
+    dynamic: "docs/dynamic.md",
     errors: "docs/errors.md",
     format: "docs/format.md",
     halo: "docs/halo.md",

@@ -3,6 +3,7 @@
 mod casts;
 mod copies;
 mod descriptor;
+mod dynamic;
 mod empty;
 mod errors;
 mod iterators;
@@ -10,4 +11,5 @@ mod model;
 mod pieces;
 mod reshaping;
 mod strides;
+mod text;
 mod traits;

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Error;
-use super::subscript::{Bound, Stop, Subscript};
+use super::subscript::pick_range;
 
 /// The element size, byte offset, lengths and byte strides of a section, with no data.
 ///
@@ -179,15 +179,10 @@ impl<const RANK: usize> Descriptor<RANK> {
         if axis >= RANK {
             return Err(Error::NoSuchAxis { axis, rank: RANK });
         }
-        let (lo, hi) = (Bound::At(range.start as i128), Bound::At(range.end as i128));
-        let forward = Subscript::Range(lo, Stop::Before(hi), step.unsigned_abs() as i128);
-        let mut pick = match forward.resolve(axis, 0, self.shape[axis]) {
+        let pick = match pick_range(axis, self.shape[axis], range, step) {
             Ok(pick) => pick,
             Err(error) => return Err(error),
         };
-        if step < 0 && pick.count > 0 {
-            (pick.first, pick.step) = (range.end - 1, step as i128);
-        }
         let (shift, stride) = pick.scale(self.strides[axis]);
         (self.shape[axis], self.strides[axis]) = (pick.count, stride);
         if !self.is_empty() {

@@ -46,6 +46,21 @@ pub enum Error {
     /// `axis` is not below `rank`.
     #[non_exhaustive]
     NoSuchAxis { axis: usize, rank: usize },
+    /// `index`, which counts from the end as in NumPy, lies before the `len` indices of `axis`.
+    #[non_exhaustive]
+    NegativeIndex { axis: usize, index: i128, len: usize },
+    /// Subscripts in text are refused at `column`, which counts characters from 1, for `reason`.
+    #[non_exhaustive]
+    BadText { column: usize, reason: &'static str },
+    /// A section of this `rank` was `given` more subscripts than it has axes.
+    #[non_exhaustive]
+    TooManySubscripts { given: usize, rank: usize },
+    /// A run-time `rank` is more than `limit`.
+    #[non_exhaustive]
+    TooManyAxes { rank: usize, limit: usize },
+    /// A section, or a list with an entry for each axis, has `actual` axes where `expected` are needed.
+    #[non_exhaustive]
+    RankMismatch { expected: usize, actual: usize },
     /// A permutation names `axis` twice.
     #[non_exhaustive]
     RepeatedAxis { axis: usize },

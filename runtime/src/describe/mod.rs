@@ -3,15 +3,19 @@
 #![forbid(unsafe_code)]
 
 mod descriptor;
+pub(crate) mod dynamic;
 mod error;
 pub(crate) mod layout;
 pub(crate) mod message;
 pub(crate) mod overlap;
+mod parse;
 mod reshape;
 pub(crate) mod subscript;
 
 #[cfg(feature = "alloc")]
 pub(crate) use descriptor::byte_size;
 pub use descriptor::{Descriptor, Run};
+pub use dynamic::DynDescriptor;
 pub use error::Error;
 pub use layout::*;
+pub use parse::Subscripts;

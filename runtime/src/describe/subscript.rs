@@ -1,5 +1,7 @@
 //! One subscript, and the indices that it picks from an axis.
 
+use core::ops::Range;
+
 use super::Error;
 
 /// One end of a range, or a lone index.
@@ -183,6 +185,25 @@ impl Subscript {
             Some(pick) => Ok(pick),
             None => Err(self.fault(axis, lower, len)),
         }
+    }
+}
+
+/// Every `step`th index of an ascending `range`, from its last if `step` is negative, on axis number
+/// `axis`, which has `len` indices.
+#[inline]
+pub(super) const fn pick_range(
+    axis: usize,
+    len: usize,
+    range: Range<usize>,
+    step: isize,
+) -> Result<Pick, Error> {
+    let (lo, hi) = (Bound::At(range.start as i128), Bound::At(range.end as i128));
+    let forward = Subscript::Range(lo, Stop::Before(hi), step.unsigned_abs() as i128);
+    match forward.resolve(axis, 0, len) {
+        Ok(pick) if step < 0 && pick.count > 0 => {
+            Ok(Pick { first: range.end - 1, step: step as i128, ..pick })
+        }
+        outcome => outcome,
     }
 }
 

@@ -8,5 +8,7 @@ pub mod mpi;
 mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+#[cfg(feature = "ndarray")]
+mod ndarray_dynamic;
 #[cfg(any(feature = "half", feature = "num-complex"))]
 mod numbers;

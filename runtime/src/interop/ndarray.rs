@@ -101,13 +101,7 @@ where
     type Error = Error;
 
     fn try_from(section: Section<'a, T, RANK>) -> Result<Self, Error> {
-        let ascending = Ascending::of(section)?;
-        // SAFETY: `Ascending` met ndarray's limits, and names the section's elements.
-        let mut view = unsafe {
-            RawArrayView::from_shape_ptr(ascending.shape(), ascending.lowest).deref_into_view()
-        };
-        ascending.reversed().for_each(|axis| view.invert_axis(axis));
-        Ok(view)
+        to_view(section, RANK)
     }
 }
 
@@ -123,14 +117,37 @@ where
     type Error = Error;
 
     fn try_from(section: SectionMut<'a, T, RANK>) -> Result<Self, Error> {
-        let ascending = Ascending::of(section.as_section())?;
-        ascending.check_nested()?;
-        // SAFETY: as for a `Section`, and the exclusive borrow passes to the view.
-        let mut view =
-            unsafe { Self::from_shape_ptr(ascending.shape(), ascending.lowest.cast_mut()) };
-        ascending.reversed().for_each(|axis| view.invert_axis(axis));
-        Ok(view)
+        to_view_mut(section, RANK)
     }
+}
+
+/// The first `rank` axes of `section`, whose others have length 1.
+pub(super) fn to_view<T, D: Dimension, const RANK: usize>(
+    section: Section<'_, T, RANK>,
+    rank: usize,
+) -> Result<ArrayView<'_, T, D>, Error> {
+    let ascending = Ascending::of(section)?;
+    // SAFETY: `Ascending` met ndarray's limits, and names the section's elements.
+    let mut view = unsafe {
+        RawArrayView::from_shape_ptr(ascending.shape::<D>(rank), ascending.lowest).deref_into_view()
+    };
+    ascending.reversed().for_each(|axis| view.invert_axis(axis));
+    Ok(view)
+}
+
+/// The same, to write.
+pub(super) fn to_view_mut<T, D: Dimension, const RANK: usize>(
+    section: SectionMut<'_, T, RANK>,
+    rank: usize,
+) -> Result<ArrayViewMut<'_, T, D>, Error> {
+    let ascending = Ascending::of(section.as_section())?;
+    ascending.check_nested()?;
+    // SAFETY: as for a `Section`, and the exclusive borrow passes to the view.
+    let mut view = unsafe {
+        ArrayViewMut::from_shape_ptr(ascending.shape::<D>(rank), ascending.lowest.cast_mut())
+    };
+    ascending.reversed().for_each(|axis| view.invert_axis(axis));
+    Ok(view)
 }
 
 /// A section from its lowest element upwards, since ndarray makes views only so.
@@ -142,10 +159,7 @@ struct Ascending<T, const RANK: usize> {
     strides: Option<[isize; RANK]>,
 }
 
-impl<T, const RANK: usize> Ascending<T, RANK>
-where
-    Ix<RANK>: Dimension,
-{
+impl<T, const RANK: usize> Ascending<T, RANK> {
     fn of(section: Section<'_, T, RANK>) -> Result<Self, Error> {
         let (shape, size) = (section.shape(), size_of::<T>() as isize);
         shape.into_iter().try_fold(1isize, |count, len| {
@@ -185,10 +199,10 @@ where
         Ok(())
     }
 
-    fn shape(&self) -> StrideShape<Ix<RANK>> {
+    fn shape<D: Dimension>(&self, rank: usize) -> StrideShape<D> {
         let dimension = |values: [usize; RANK]| {
-            let mut dimension = Ix::<RANK>::zeros(RANK);
-            (0..RANK).for_each(|axis| dimension[axis] = values[axis]);
+            let mut dimension = D::zeros(rank);
+            (0..rank).for_each(|axis| dimension[axis] = values[axis]);
             dimension
         };
         match self.strides {

@@ -6,6 +6,7 @@ pub mod combine;
 mod coverage;
 mod data;
 pub(crate) mod datatype;
+mod dynamic;
 mod elements;
 #[cfg(feature = "alloc")]
 mod fit;

@@ -63,33 +63,44 @@ impl<const RANK: usize> Descriptor<RANK> {
     /// # Errors
     /// If the extent of `element` is not the element size, or the nesting gets too deep.
     pub fn to_plan(&self, element: &Layout<'_>) -> Result<Plan, Error> {
-        fn enclose(
-            of: &Layout<'_>,
-            shape: &[usize],
-            strides: &[isize],
-            offset: isize,
-        ) -> Result<Plan, Error> {
-            let ([shape @ .., count], [strides @ .., stride]) = (shape, strides) else {
-                let placed = Kind::HindexedBlock { blocklen: 1, displs: &[offset], of };
-                return Ok(Layout::try_new(placed)?.commit());
-            };
-            let axis = Kind::Hvector { count: *count, blocklen: 1, stride: *stride, of };
-            enclose(&Layout::try_new(axis)?, shape, strides, offset)
-        }
-        if element.extent() != self.elem_size() as isize {
-            return Err(Error::BadArgument {
-                call: "to_plan",
-                argument: "the element's extent",
-                entry: None,
-                value: element.extent() as i128,
-                rule: "the descriptor's element size is",
-                limit: self.elem_size() as i128,
-            });
-        }
-        // An empty descriptor's other axes may be of any length and stride.
-        let shape = if self.is_empty() { [0; RANK] } else { self.shape() };
-        enclose(element, &shape, &self.strides(), self.offset() as isize)
+        strided(element, self.elem_size(), self.offset(), &self.shape(), &self.strides())
     }
+}
+
+/// The plan of a descriptor with these parts.
+pub(super) fn strided(
+    element: &Layout<'_>,
+    elem_size: usize,
+    offset: usize,
+    shape: &[usize],
+    strides: &[isize],
+) -> Result<Plan, Error> {
+    fn enclose(
+        of: &Layout<'_>,
+        shape: &[usize],
+        strides: &[isize],
+        offset: isize,
+    ) -> Result<Plan, Error> {
+        let ([shape @ .., count], [strides @ .., stride]) = (shape, strides) else {
+            let placed = Kind::HindexedBlock { blocklen: 1, displs: &[offset], of };
+            return Ok(Layout::try_new(placed)?.commit());
+        };
+        let axis = Kind::Hvector { count: *count, blocklen: 1, stride: *stride, of };
+        enclose(&Layout::try_new(axis)?, shape, strides, offset)
+    }
+    if element.extent() != elem_size as isize {
+        return Err(Error::BadArgument {
+            call: "to_plan",
+            argument: "the element's extent",
+            entry: None,
+            value: element.extent() as i128,
+            rule: "the descriptor's element size is",
+            limit: elem_size as i128,
+        });
+    }
+    // An empty descriptor's other axes may be of any length and stride.
+    let (shape, strides) = if shape.contains(&0) { (&[0][..], &[0][..]) } else { (shape, strides) };
+    enclose(element, shape, strides, offset as isize)
 }
 
 impl Plan {

@@ -9,6 +9,13 @@ macro_rules! example {
         example!(@ "let mut data = [0, 1, 2, 3, 4, 5];
 let mut table = stridewise::SectionMut::new(&mut data, [2, 3])?;", $code)
     };
+    (table: DynSection, $code:expr) => {
+        example!(@ "let table = stridewise::DynSection::new(&[0, 1, 2, 3, 4, 5], &[2, 3])?;", $code)
+    };
+    (table: DynSectionMut, $code:expr) => {
+        example!(@ "let mut data = [0, 1, 2, 3, 4, 5];
+let mut table = stridewise::DynSectionMut::new(&mut data, &[2, 3])?;", $code)
+    };
     (u: Section, $code:expr) => {
         example!(table: Section, concat!("let u = table.with_lower_bounds([1, -1]);\n", $code))
     };

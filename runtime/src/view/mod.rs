@@ -7,6 +7,7 @@ mod axes;
 mod cast;
 mod convert;
 mod copy;
+mod dynamic;
 mod flat;
 pub(crate) mod gather;
 mod index;
@@ -24,6 +25,7 @@ mod shifted;
 mod values;
 
 pub use axes::AxisIter;
+pub use dynamic::{DynSection, DynSectionMut};
 pub use gather::{Gather, GatherIter, Scatter};
 pub use iter::{Iter, IterMut};
 #[cfg(feature = "alloc")]

@@ -27,9 +27,18 @@ impl<T: Debug, const RANK: usize> Debug for Nested<'_, T, RANK> {
     }
 }
 
+/// Writes a level of lists for each axis from `axis` on. Those before it have length 1.
+pub(super) fn write_nested<T: Debug, const RANK: usize>(
+    f: &mut fmt::Formatter<'_>,
+    section: Section<'_, T, RANK>,
+    axis: usize,
+) -> fmt::Result {
+    Nested { section, index: [0; RANK], axis }.fmt(f)
+}
+
 impl<T: Debug, const RANK: usize> Debug for Section<'_, T, RANK> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Nested { section: *self, index: [0; RANK], axis: 0 }.fmt(f)
+        write_nested(f, *self, 0)
     }
 }
 

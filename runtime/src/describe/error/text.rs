@@ -40,6 +40,19 @@ impl Error {
             Self::NoSuchAxis { axis, rank } => {
                 message!("there is no axis " {axis} " in a section of rank " {rank})
             }
+            Self::NegativeIndex { axis, index, len } => {
+                message!("axis " {axis} ": index " {index} " lies before the start of length " {len})
+            }
+            Self::BadText { column, reason } => message!("column " {column} ": " [reason]),
+            Self::TooManySubscripts { given, rank } => {
+                message!("too many subscripts: " {given} ", where the rank is " {rank})
+            }
+            Self::TooManyAxes { rank, limit } => {
+                message!("the rank is " {rank} ", and the limit is " {limit})
+            }
+            Self::RankMismatch { expected, actual } => {
+                message!("the rank must be " {expected} ", but it is " {actual})
+            }
             Self::RepeatedAxis { axis } => message!("the permutation names axis " {axis} " twice"),
             Self::Reshape { outer, inner, actual, needed } => message!(
                 "reshape: joining axes " {outer} " and " {inner} " takes a stride of " {needed}

@@ -12,7 +12,6 @@ mod parse;
 mod reshape;
 pub(crate) mod subscript;
 
-#[cfg(feature = "alloc")]
 pub(crate) use descriptor::byte_size;
 pub use descriptor::{Descriptor, Run};
 pub use dynamic::DynDescriptor;

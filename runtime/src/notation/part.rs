@@ -1,5 +1,6 @@
 //! The numbers of a statement: the axes of its loop, and where each part lies along them.
 
+use crate::arch::SMALL_CODE;
 use crate::describe::overlap::Access;
 use crate::describe::subscript::{BaseAxis, Pick, Subscript};
 use crate::view::repeat::repeated_position;
@@ -169,19 +170,57 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
             number += 1;
         }
         if !inside {
+            if SMALL_CODE && N <= 3 {
+                return Err(self.fault_in_line(subscripts, axes));
+            }
             return Err(first_fault(&{ self.axes }, &{ subscripts }, &{ axes }));
         }
-        number = 0;
+        if let (Err(error), _, _) | (_, Err(error), _) | (_, _, Err(error)) =
+            (self.agree(0, domain, axes), self.agree(1, domain, axes), self.agree(2, domain, axes))
+        {
+            return Err(error);
+        }
+        number = 3;
         while number < N {
-            if axes[number] < LATER
-                && let Err(error) =
-                    domain.agree(axes[number] as usize, self.accesses[number].pick.count)
-            {
+            if let Err(error) = self.agree(number, domain, axes) {
                 return Err(error);
             }
             number += 1;
         }
         Ok(())
+    }
+
+    /// [`first_fault`] of up to three subscripts, written out so that only the faults that they can
+    /// have take room in a program.
+    #[inline(always)]
+    const fn fault_in_line(&self, subscripts: [Subscript; N], axes: [u8; N]) -> Error {
+        if N > 0 && (N == 1 || self.is_outside(0, &subscripts, axes)) {
+            subscripts[0].fault(0, self.axes[0].lower, self.axes[0].len)
+        } else if N > 1 && (N == 2 || self.is_outside(1, &subscripts, axes)) {
+            subscripts[1].fault(1, self.axes[1].lower, self.axes[1].len)
+        } else {
+            subscripts[2].fault(2, self.axes[2].lower, self.axes[2].len)
+        }
+    }
+
+    #[inline(always)]
+    const fn is_outside(&self, number: usize, subscripts: &[Subscript; N], axes: [u8; N]) -> bool {
+        axes[number] != LATER && pick(subscripts[number], self.axes[number]).is_none()
+    }
+
+    /// Gives the loop the length of subscript `number`, if there is one and it has an axis.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    const fn agree(
+        &self,
+        number: usize,
+        domain: &mut Domain<RANK>,
+        axes: [u8; N],
+    ) -> Result<(), Error> {
+        if number < N && axes[number] < LATER {
+            domain.agree(axes[number] as usize, self.accesses[number].pick.count)
+        } else {
+            Ok(())
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

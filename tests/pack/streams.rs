@@ -173,6 +173,37 @@ fn scalars_of_every_width_are_swapped_in_any_layout() {
 }
 
 #[test]
+fn plans_of_long_and_short_runs_are_swapped_in_pieces_of_any_size() {
+    let (mut rng, source) = (Rng::with_seed(17), Vec::from_iter(0..40_000u32));
+    let rows = Layout::vector(3, 70, 75, &Layout::U32);
+    let layouts = [
+        Layout::vector(5, 2, -4, &rows),
+        Layout::indexed(&[100, 1, 250], &[300, 0, 20], &Layout::U32),
+        Layout::vector(3000, 2, 3, &Layout::U32),
+    ];
+    for plan in layouts.map(|layout| layout.commit()) {
+        let items = plan.over(&source, 64_000, 2).unwrap();
+        let native = items.pack_to_vec();
+        let expected =
+            native.as_chunks().0.iter().flat_map(|&bytes| u32::from_ne_bytes(bytes).to_be_bytes());
+        let expected = Vec::from_iter(expected);
+        for piece in [3, 1001, rng.usize(1..3000), expected.len()] {
+            let (mut packer, mut bytes) = (items.packer().big_endian(), vec![0; expected.len()]);
+            bytes.chunks_mut(piece).for_each(|piece| _ = packer.read(piece));
+            assert!(bytes == expected, "{plan} in pieces of {piece}");
+
+            let [mut target, mut by_native] = [0; 2].map(|_| vec![7u32; source.len()]);
+            plan.over_mut(&mut by_native, 64_000, 2).unwrap().unpack(&native).unwrap();
+            let mut items = plan.over_mut(&mut target, 64_000, 2).unwrap();
+            let mut unpacker = items.unpacker().big_endian();
+            expected.chunks(piece).for_each(|piece| _ = unpacker.write(piece).unwrap());
+            unpacker.finish().unwrap();
+            assert!(target == by_native, "{plan} in pieces of {piece}");
+        }
+    }
+}
+
+#[test]
 fn shuffled_pieces_finish_and_a_lost_one_is_counted() {
     let source: Vec<u64> = (0..3000).map(|i| i * 0x0101_0101).collect();
     let mut packed = vec![0; 24_000];

@@ -148,6 +148,18 @@ fn transfer_pairs_the_elements_of_any_two_sections_in_order() {
 }
 
 #[test]
+fn transfer_between_sections_of_one_shape_leaves_gaps_and_skipped_fields() {
+    #[derive(stridewise::Datatype, Clone, Copy, Debug, PartialEq)]
+    #[repr(C)]
+    struct Marked(#[datatype(skip)] u32, u32);
+    let source = [[1u32, 2, 3], [4, 5, 6]];
+    let mut target = [[Marked(9, 0); 3]; 3];
+    transfer(&section![source[..][::-1]], &mut section![mut target[::2][..]]).unwrap();
+    assert_eq!(target, [[3, 2, 1], [0; 3], [6, 5, 4]].map(|row| row.map(|n| Marked(9, n))));
+    transfer(&section![source[..][:0]], &mut section![mut target[1:][:0]]).unwrap();
+}
+
+#[test]
 fn transfer_regroups_runs_of_two_into_runs_of_three() {
     let source: Vec<[u32; 3]> = (0..9000).map(|i| [2 * i, 2 * i + 1, u32::MAX]).collect();
     let mut target = vec![[7u32; 5]; 6000];

@@ -157,6 +157,20 @@ impl Vector for Register {
         _mm_sfence();
     }
 
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn move_lane(to: *mut u8, from: *const u8) {
+        // SAFETY: the caller vouches for the 16 bytes on each side.
+        unsafe {
+            asm!(
+                "vmovdqu {value}, [{from}]",
+                "vmovdqu [{to}], {value}",
+                value = out(xmm_reg) _, from = in(reg) from, to = in(reg) to,
+                options(nostack, preserves_flags),
+            );
+        }
+    }
+
     #[inline(always)]
     unsafe fn load_word(from: *const u8) -> u64 {
         let word;

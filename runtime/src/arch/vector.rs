@@ -55,6 +55,12 @@ pub(crate) trait Vector: Copy {
     }
     #[inline(always)]
     unsafe fn fence() {}
+    /// Copies one lane's bytes.
+    #[inline(always)]
+    unsafe fn move_lane(to: *mut u8, from: *const u8) {
+        // SAFETY: the one lane is the whole register.
+        unsafe { Self::load(from).store(to) }
+    }
     /// Eight bytes, the first lowest.
     unsafe fn load_word(from: *const u8) -> u64;
 

@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! for each block:
-//!     permute it into the scratch buffer
-//!     stream the buffer out, while fetching the source of the next block
+//!     permute it into the scratch buffer, while fetching half the source of the next block
+//!     stream the buffer out, while fetching the other half
 //! ```
 //! A block spans as many axes as it takes to have long runs on both sides.
 
@@ -14,16 +14,17 @@ use arrayvec::ArrayVec;
 use super::choose::{Job, choose};
 use super::kernel::Kernel;
 use super::moves::{Moves, STREAMED_RUN, Streamed};
-use super::plane::{Axis, Direction, Pointers, Step, densest_in_source, source_pitch};
-use super::schedule::{self, normalise};
-use super::tiling::Tiling;
-use crate::arch::{CACHE_LINE, prefetch};
+use super::plane::{Axis, Direction, Plane, Pointers, Step, densest_in_source, source_pitch};
+use super::schedule::normalise;
+use crate::arch::{CACHE_LINE, LANE, prefetch};
 use crate::nest::{for_each, order, seek};
 use crate::plan::{Axes, Leaf};
 
 /// The most bytes in a block, which lie on the stack. Two sources and the buffer fit a second-level
 /// cache.
 const SCRATCH: usize = 64 << 10;
+/// The bytes that are permuted between two bursts of prefetches, which stall the core if long.
+const TILE: usize = 1024;
 
 type Lens = ArrayVec<usize, { isize::BITS as usize }>;
 type Block = (Axes<Step>, Pointers);
@@ -130,7 +131,7 @@ unsafe fn copy_block(
     len: usize,
     (mut outward, at): Block,
     scratch: *mut u8,
-    (mut next, mut next_at): Block,
+    (mut next, next_at): Block,
 ) {
     // The buffer holds the destination's runs in the source's order, so that short axes can join.
     order(&mut outward, |axis| axis.strides.dst);
@@ -146,27 +147,75 @@ unsafe fn copy_block(
     let inward = normalise(&mut joined, &mut inward, &mut start);
     let mut kernel = Kernel::new(Leaf::Run(joined), Direction::Pack);
     choose(Job { bytes: size, exceeds_cache: false, ..job }, &mut kernel, inward);
-    let strips = Tiling::Tiled(size, (CACHE_LINE / kernel.item_size()).max(4));
+    let inward = &inward[usize::from(kernel.channels.len > 1)..];
+    let (plane, item) = (Plane::of(inward), kernel.item_size());
+    let (height, width) = tile_shape(&plane, item);
 
-    next.iter_mut().filter(|axis| axis.strides.src < 0).for_each(|axis| axis.reverse(&mut next_at));
-    order(&mut next, source_pitch);
-    let (next_dense, next_run) = dense_start(len, &next, |step| step.src);
-    let next_count = next[next_dense..].iter().map(|axis| axis.len).product();
-    let (mut fetched, mut streamed) = (0, 0);
-    // SAFETY: `inward` and `outward` are the caller's block, each with the buffer as one side.
-    unsafe {
-        schedule::run(&kernel, inward, start, |_| strips);
-        for_each(&outward[dense..], Pointers { src: scratch, ..at }, |at| {
-            streamed += run;
-            while fetched < next_count && fetched * size < streamed * next_count {
-                let mut first = next_at;
-                seek(&next[next_dense..], fetched, &mut first, |_, _| {});
-                for line in (0..first.src.addr() % CACHE_LINE + next_run).step_by(CACHE_LINE) {
-                    prefetch(first.skip(line).src);
-                }
-                fetched += 1;
-            }
-            Streamed::copy(at, run);
+    // Half of the next block is fetched while this one is permuted, and half while it is streamed.
+    let mut ahead = ReadAhead::new(len, &mut next, next_at, 2 * size);
+    for_each(inward.get(2..).unwrap_or(&[]), start, |mut at| {
+        plane.cols.tiles(width, &mut at, |cols, at| {
+            plane.rows.tiles(height, at, |rows, &mut at| {
+                ahead.pass(cols.len * rows.len * item);
+                // SAFETY: the tiles divide the caller's block, with the buffer as their destination.
+                unsafe { kernel.run(at, &Plane { cols, rows }) };
+            });
         });
+    });
+    for_each(&outward[dense..], Pointers { src: scratch, ..at }, |at| {
+        ahead.pass(run);
+        // SAFETY: these runs divide the caller's block, with the buffer as their source.
+        unsafe { Streamed::copy(at, run) };
+    });
+}
+
+/// The rows and columns of a tile of about [`TILE`] bytes. It is a cache line wide, unless `plane`
+/// has too few rows, and no lower than the tiles of a transpose in registers.
+#[inline(always)]
+fn tile_shape(plane: &Plane, item: usize) -> (usize, usize) {
+    // Items of other sizes take widened moves, whose rows each end in a slower one.
+    let width = (CACHE_LINE / item).max(if item.is_power_of_two() { 4 } else { 16 });
+    let height = (TILE / item / width.min(plane.cols.len)).max(1).next_multiple_of(LANE);
+    (height, width * (height / plane.rows.len).max(1))
+}
+
+/// Fetches the source of a block, a run at a time, in step with other work.
+struct ReadAhead<'a> {
+    first: Pointers,
+    run: usize,
+    axes: &'a [Axis],
+    /// How many runs there are, and how many have been fetched.
+    count: usize,
+    fetched: usize,
+    /// How much of the other work there is, and how much has been done.
+    work: usize,
+    done: usize,
+}
+
+impl<'a> ReadAhead<'a> {
+    #[inline(always)]
+    fn new(len: usize, axes: &'a mut [Axis], mut first: Pointers, work: usize) -> Self {
+        axes.iter_mut()
+            .filter(|axis| axis.strides.src < 0)
+            .for_each(|axis| axis.reverse(&mut first));
+        order(axes, source_pitch);
+        let (dense, run) = dense_start(len, axes, |step| step.src);
+        let axes = &axes[dense..];
+        let count = axes.iter().map(|axis| axis.len).product();
+        Self { first, run, axes, count, fetched: 0, work, done: 0 }
+    }
+
+    /// Fetches the share that goes with this much more of the work.
+    #[inline(always)]
+    fn pass(&mut self, work: usize) {
+        self.done += work;
+        while self.fetched < self.count && self.fetched * self.work < self.done * self.count {
+            let mut at = self.first;
+            seek(self.axes, self.fetched, &mut at, |_, _| {});
+            for line in (0..at.src.addr() % CACHE_LINE + self.run).step_by(CACHE_LINE) {
+                prefetch(at.skip(line).src);
+            }
+            self.fetched += 1;
+        }
     }
 }

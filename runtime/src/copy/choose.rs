@@ -5,8 +5,8 @@ use super::moves::{Any, Ends, Long, STREAMED_RUN, Streamed};
 use super::pattern::LOADS;
 use super::plane::{Axis, Direction, Plane, axis, densest_in_source};
 use super::strided::{Fields, Jammed, NARROW, Narrow, Strided};
-use super::{expand, interleave, shuffle, transpose};
-use crate::arch::{self, Isa, LANE, Register, SMALL_CODE, Vector};
+use super::{expand, interleave, shuffle, transpose, widened};
+use crate::arch::{self, CACHE_LINE, Isa, LANE, Register, SMALL_CODE, Vector};
 use crate::describe::Run;
 use crate::plan::Leaf;
 
@@ -15,6 +15,9 @@ const LEAST_VECTORED: usize = 48;
 const LEAST_SHUFFLED: usize = 200;
 /// This many scattered runs take more lines than the near caches have.
 const UNCACHED: usize = 1 << 15;
+/// The least that those caches hold.
+const FIRST_LEVEL: usize = 32 << 10;
+const SECOND_LEVEL: usize = 256 << 10;
 
 /// What a choice depends on besides the leaf and the strides.
 #[derive(Clone, Copy)]
@@ -89,7 +92,7 @@ fn for_tables<const PACK: bool>(job: Job, kernel: &mut Kernel<'_>, table: &crate
     let is_sparse = job.exceeds_cache && job.bytes > table.size && table.span.len() > 512;
     if job.streams() && table.size / table.segments.len() >= STREAMED_RUN {
         kernel.set("streamed run list", vectorised::<Listed<Streamed, PACK>>);
-    } else if SMALL_CODE || table.batches.is_empty() || is_sparse {
+    } else if SMALL_CODE || !table.has_short_runs() || is_sparse {
         kernel.set("run list", job.entry::<Listed<Any, PACK>>());
     } else if let Some(entry) = super::short_table::entry(table) {
         kernel.set("short table", entry);
@@ -110,7 +113,8 @@ fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
     if SMALL_CODE {
         kernel.set("plain loop", Strided::<Any, 1>::run);
     } else if len <= 64 {
-        if !(job.has_vectors_for(len, LEAST_VECTORED) && with_vectors(job, kernel, axes)) {
+        let is_set = job.has_vectors_for(len, LEAST_VECTORED) && with_vectors(job, kernel, axes);
+        if !(is_set || widens(job, kernel, axes)) {
             with_fixed_moves(job, kernel, axes);
         }
     } else if len >= STREAMED_RUN && job.streams() {
@@ -186,7 +190,25 @@ fn with_vectors(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
         }
         return suits;
     }
+    // With few items to a load, one move for each is faster.
+    let is_sparse = cols.strides.src > 2 * LANE as isize;
+    if is_sparse && widens(job, kernel, axes) {
+        return true;
+    }
     len < LANE && shuffles(job, kernel, core::iter::once(Run { offset: 0, len }), &cols)
+}
+
+/// Sets the kernel of widened moves, and says whether it suits. Such a move may reach into one more
+/// cache line, so that line must be cached already, or wanted anyway.
+#[inline(always)]
+fn widens(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) -> bool {
+    let (len, plane) = (kernel.len, Plane::of(axes));
+    let pitch = plane.cols.strides.src.unsigned_abs();
+    let is_near = job.bytes <= FIRST_LEVEL / CACHE_LINE * len;
+    let is_shared = plane.is_transposed() && job.bytes <= SECOND_LEVEL / 2;
+    job.isa.is_vector()
+        && (is_near || is_shared || (len < LANE && pitch <= CACHE_LINE))
+        && kernel.try_set("widened moves", widened::entry(len, plane.cols))
 }
 
 #[inline(always)]

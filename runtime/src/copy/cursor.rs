@@ -111,12 +111,42 @@ impl<'a> Cursor<'a> {
 
     /// [`advance`](Self::advance), one run at a time.
     #[inline(always)]
-    unsafe fn runs(&mut self, direction: Direction, mut packed: *mut u8, mut len: usize) {
+    unsafe fn runs(&mut self, direction: Direction, packed: *mut u8, len: usize) {
+        // SAFETY: these are the runs of the caller's piece.
+        self.each_run(
+            direction,
+            packed,
+            len,
+            #[inline(always)]
+            |at, len| unsafe { Any::copy(at, len) },
+        );
+    }
+
+    /// Passes the next `len` bytes, at most [`left`](Self::left), and calls `visit` with each run of
+    /// them. The last may be empty, and then lies anywhere.
+    pub(super) fn visit_runs(
+        &mut self,
+        direction: Direction,
+        packed: *mut u8,
+        len: usize,
+        visit: impl Fn(Pointers, usize),
+    ) {
+        self.left -= len;
+        self.each_run(direction, packed, len, visit);
+    }
+
+    #[inline(always)]
+    fn each_run(
+        &mut self,
+        direction: Direction,
+        mut packed: *mut u8,
+        mut len: usize,
+        visit: impl Fn(Pointers, usize),
+    ) {
         let (mut data, mut run_left) = (self.at, self.run_left);
         loop {
             let part = len.min(run_left);
-            // SAFETY: `part` is no more than is left of this run, and of the caller's piece.
-            unsafe { Any::copy(Pointers::packing(direction, data, packed), part) };
+            visit(Pointers::packing(direction, data, packed), part);
             if len < run_left {
                 (self.at, self.run_left) = (data.wrapping_add(len), run_left - len);
                 return;

@@ -31,12 +31,13 @@ mod tests;
 mod tiling;
 mod transpose;
 mod walk;
+mod widened;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, is_small};
 pub use plane::Direction;
-pub(crate) use swap::swap;
+pub(crate) use swap::{has_long_runs, swap, swap_range};
+pub(crate) use walk::{copy_arrays, copy_between, move_all, move_range};
 #[cfg(feature = "alloc")]
-pub(crate) use walk::kernel_name;
-pub(crate) use walk::{copy_between, move_all, move_range};
+pub(crate) use walk::{kernel_name, move_repeated};

@@ -8,14 +8,24 @@ use super::kernel::{Algorithm, Entry, Kernel};
 use super::moves::memcpy;
 use super::plane::{Plane, Pointers, Step};
 use super::table::table;
-use crate::plan::Table;
+use crate::plan::{Move, MoveTable, Table};
 
 const MOST: usize = 5;
+
+/// The moves of `table`, which has short runs, if they are few and cover it.
+fn few_moves(table: &Table) -> Option<&MoveTable> {
+    let cut = (table.segments.len() <= MOST).then(|| table.moves(1))??;
+    (cut.moves.len() <= MOST && cut.long.is_empty()).then_some(cut)
+}
+
+fn moves<'a>(kernel: &Kernel<'a>) -> &'a [Move] {
+    &few_moves(table(kernel)).expect("chosen for few moves").moves
+}
 
 /// The loop for `table`, if there is one.
 pub(super) fn entry(table: &Table) -> Option<Entry> {
     let mut counts = [0; 6];
-    for batch in table.batches.iter().filter(|_| table.moves.len() <= MOST) {
+    for batch in &few_moves(table)?.batches {
         counts[batch.width.ilog2() as usize] += batch.moves.len();
     }
     /// Turns each count into a constant in turn, from the values that are listed for it.
@@ -45,14 +55,14 @@ impl<const N1: usize, const N2: usize, const N4: usize, const N8: usize, const N
 {
     #[inline(always)]
     unsafe fn run(kernel: &Kernel<'_>, at: Pointers, plane: &Plane) {
-        debug_assert_eq!(table(kernel).moves.len(), N1 + N2 + N4 + N8 + N16);
+        debug_assert_eq!(moves(kernel).len(), N1 + N2 + N4 + N8 + N16);
         let (offsets, widths) = (offsets(kernel), const { widths([N1, N2, N4, N8, N16]) });
         plane.for_each(
             at,
             #[inline(always)]
             |leaf| {
                 for index in 0..MOST {
-                    // SAFETY: `entry` counted the moves of each width, which `Table::new` cut from
+                    // SAFETY: `entry` counted the moves of each width, which `MoveTable::of` cut from
                     // inside the runs.
                     unsafe { memcpy(leaf.offset(offsets[index]), widths[index]) };
                 }
@@ -65,7 +75,7 @@ impl<const N1: usize, const N2: usize, const N4: usize, const N8: usize, const N
 #[inline(never)]
 fn offsets(kernel: &Kernel<'_>) -> [Step; MOST] {
     let mut offsets = [Step::both(0); MOST];
-    for (offset, each) in offsets.iter_mut().zip(&table(kernel).moves) {
+    for (offset, each) in offsets.iter_mut().zip(moves(kernel)) {
         *offset = Step::packing(kernel.direction, each.data as isize, each.packed as usize);
     }
     offsets

@@ -3,9 +3,9 @@
 use core::marker::PhantomData;
 
 use super::kernel::{Algorithm, Kernel};
-use super::moves::{Moves, memcpy};
+use super::moves::{Any, Long, Moves, memcpy};
 use super::plane::{Axis, Direction, Plane, Pointers, Step, Unrolled, rolled};
-use crate::plan::{Leaf, Move, Table};
+use crate::plan::{Leaf, Move, MoveTable, Table};
 
 pub(super) fn table<'a>(kernel: &Kernel<'a>) -> &'a Table {
     let Leaf::Table(table) = kernel.leaf else { unreachable!("chosen for tables") };
@@ -42,10 +42,15 @@ pub(super) struct Batched<const PACK: bool>;
 
 impl<const PACK: bool> Algorithm for Batched<PACK> {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, &Plane { rows, cols }: &Plane) {
-        let (table, four) = (table(kernel), Unrolled::<4>::of(cols));
+    unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, plane: &Plane) {
+        let Plane { rows, cols } = *plane;
+        let Some(table) = table(kernel).moves(rows.len * cols.len) else {
+            // SAFETY: the contract is the same.
+            return unsafe { Listed::<Any, PACK>::run(kernel, row, plane) };
+        };
+        let four = Unrolled::<4>::of(cols);
         // Enough leaves to hide the cost of each batch, and few enough to stay in the cache.
-        let most = (1024 / 4 / table.size).clamp(1, 8);
+        let most = (1024 / 4 / kernel.len).clamp(1, 8);
         for _ in 0..rows.len {
             // SAFETY: the groups of four and the rest are the leaves of a row.
             unsafe {
@@ -76,17 +81,33 @@ impl<const PACK: bool> Batched<PACK> {
     /// Each step of `groups` from `at` starts a group of `unrolled`, whose leaves may be moved.
     #[inline(always)]
     unsafe fn leaves<const N: usize>(
-        table: &Table,
+        table: &MoveTable,
         at: Pointers,
         groups: Axis,
         unrolled: &Unrolled<N>,
     ) {
+        for run in &table.long {
+            let at = at.offset(step::<PACK>(run.offset, run.start));
+            rolled(
+                at,
+                groups,
+                #[inline(always)]
+                |at| {
+                    // SAFETY: this is a run of a leaf, and `MoveTable::of` found it long.
+                    unrolled.group(
+                        at,
+                        #[inline(always)]
+                        |at| unsafe { Long::copy(at, run.len) },
+                    );
+                },
+            );
+        }
         for batch in &table.batches {
             macro_rules! apply {
                 ($width:literal) => {
                     for &Move { data, packed } in &table.moves[batch.moves.clone()] {
                         let at = at.offset(step::<PACK>(data as isize, packed as usize));
-                        // SAFETY: `Table::new` cut each move of this width from inside one run.
+                        // SAFETY: `MoveTable::of` cut each move of this width from inside one run.
                         let group = |at| unrolled.group(at, |at| unsafe { memcpy(at, $width) });
                         group(at);
                         rolled(groups.after(at, 1), groups.take(groups.len - 1), group);

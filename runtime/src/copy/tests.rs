@@ -12,6 +12,7 @@ use region::Protection;
 
 use super::choose::Job;
 use super::plane::{Axis, Direction, Pointers, Step};
+use super::swap::{reverse, with_vectors};
 use super::tiling::Tiling;
 use super::walk::move_leaves;
 use crate::arch::Isa;
@@ -188,21 +189,32 @@ fn one_loop_of_any_width_and_stride_matches_the_model() {
             }
         }
     }
-    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "expand"]);
+    rig.covered(&["fixed-width moves", "long runs"], &["shuffle", "expand", "widened moves"]);
 }
 
 #[test]
 fn rows_of_every_length_end_cleanly() {
     let mut rig = Rig::new(2);
-    for (len, stride) in
-        [(1, 2), (1, 3), (1, -1), (2, 4), (2, -6), (3, 4), (3, -3), (4, 8), (5, 9), (12, 70)]
-    {
+    for (len, stride) in [
+        (1, 2),
+        (1, 3),
+        (1, -1),
+        (2, 4),
+        (2, -6),
+        (3, 4),
+        (3, -3),
+        (4, 8),
+        (5, 9),
+        (7, 40),
+        (12, 70),
+        (25, 26),
+    ] {
         for count in 1..70 {
             let rows = each(1 + 48 / count, 71 * 70);
             rig.both_ways(Leaf::Run(len), &[each(count, stride), rows]);
         }
     }
-    rig.covered(&["fixed-width moves"], &["shuffle", "expand"]);
+    rig.covered(&["fixed-width moves"], &["shuffle", "expand", "widened moves"]);
 }
 
 #[test]
@@ -366,14 +378,63 @@ fn tables_of_runs_match_the_model() {
 }
 
 #[test]
+fn long_runs_among_short_ones_match_the_model() {
+    let mut rig = Rig::new(12);
+    for (blocks, count) in [(4, 2), (30, 1), (30, 11), (5000, 1)] {
+        let lens: Vec<_> = (0..blocks)
+            .map(|at| if at % 19 == 2 { 256 + at % 70 } else { rig.rng.usize(1..9) })
+            .collect();
+        let displs: Vec<_> =
+            (0..blocks).map(|at| lens[..at].iter().sum::<usize>() as isize + at as isize).collect();
+        let node = plan::commit(&Layout::hindexed(&lens, &displs, &Layout::U8));
+        let leaf = node.dataloop().leaf;
+        // The first copy of the longest table follows its runs, and the rest its moves.
+        rig.both_ways(leaf, &[each(count, leaf.span().len() as isize + 3)]);
+        let Leaf::Table(table) = leaf else { panic!("{blocks} irregular runs make a table") };
+        assert!(!table.moves(1).unwrap().long.is_empty());
+    }
+    rig.covered(&["move table"], &[]);
+}
+
+#[test]
+fn a_long_table_is_cut_into_moves_at_its_second_use() {
+    let mut rng = Rng::with_seed(13);
+    let displs: Vec<_> = (0..5000).map(|at| 8 * at + rng.isize(0..4)).collect();
+    let node = plan::commit(&Layout::hindexed_block(3, &displs, &Layout::U8));
+    let Leaf::Table(table) = node.dataloop().leaf else { panic!("irregular runs make a table") };
+    assert!(table.moves(1).is_none());
+    assert!(table.moves(1).is_some());
+}
+
+#[test]
+fn swapped_runs_match_the_model() {
+    let mut rig = Rig::new(14);
+    for (width, count) in
+        [1, 2, 4, 8, 16].into_iter().flat_map(|width| (0..150).map(move |count| (width, count)))
+    {
+        for (isa, low) in back_ends().flat_map(|isa| [(isa, true), (isa, false)]) {
+            let ([dst, src], len) = (&mut rig.sides, width * count);
+            let ((dst, skip), (src, _)) = (dst.flush(len, low), src.flush(len, low));
+            dst.fill(SENTINEL);
+            rig.rng.fill(src);
+            let mut expected = dst.to_vec();
+            expected[skip..][..len].copy_from_slice(&src[skip..][..len]);
+            expected[skip..][..len].chunks_mut(width).for_each(<[u8]>::reverse);
+            let kernel = if isa.is_vector() { with_vectors } else { reverse };
+            // SAFETY: both sides have `len` bytes from `skip`, and the CPU has this back end.
+            unsafe { kernel(dst[skip..].as_mut_ptr(), src[skip..].as_ptr(), len, width) };
+            assert!(*dst == *expected, "{count} scalars of {width} bytes ({})", isa.name());
+        }
+    }
+}
+
+#[test]
 fn records_match_the_model() {
     fn check<T: crate::Datatype>(rig: &mut Rig) {
-        let mut builder = T::__ELEMENT.builder();
-        let leaf = builder.repeat([]).leaf;
         for count in [2, 7, 48, 49, 67] {
             for step in [1, 2, -1, -3] {
-                let stride = step * size_of::<T>() as isize;
-                rig.both_ways(leaf, &[each(count, stride)]);
+                let records = [each(count, step * size_of::<T>() as isize)];
+                T::__ELEMENT.with_dataloop(&[], &[], |one| rig.both_ways(one.leaf, &records));
             }
         }
     }

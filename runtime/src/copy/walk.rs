@@ -64,6 +64,28 @@ pub(super) unsafe fn copy_runs(len: usize, axes: &mut [Axis], at: Pointers) {
     unsafe { move_leaves(Job::new(len, axes), Leaf::Run(len), Direction::Pack, axes, at) };
 }
 
+/// [`copy`](super::copy), for any rank and out of line.
+///
+/// # Safety
+/// As for that, and there are some bytes to copy.
+pub(crate) unsafe fn copy_arrays(
+    dst: *mut u8,
+    dst_strides: &[isize],
+    src: *const u8,
+    src_strides: &[isize],
+    shape: &[usize],
+    elem_size: usize,
+) {
+    let mut axes = Axes::new();
+    for ((&len, &dst), &src) in shape.iter().zip(dst_strides).zip(src_strides).rev() {
+        if len > 1 {
+            axes.push(Axis { len, strides: Step { dst, src } });
+        }
+    }
+    // SAFETY: these are the caller's elements.
+    unsafe { copy_runs(elem_size, &mut axes, Pointers { dst, src }) };
+}
+
 /// Copies one side's runs to the other's, and says whether the two could be walked together.
 ///
 /// # Safety
@@ -111,7 +133,7 @@ pub(crate) unsafe fn move_all(
 }
 
 /// [`move_all`], for `dataloop` at each step of `outer`.
-pub(super) unsafe fn move_repeated(
+pub(crate) unsafe fn move_repeated(
     direction: Direction,
     dataloop: &Dataloop<'_>,
     outer: DataAxis,

@@ -161,10 +161,10 @@ impl<A, T, const RANK: usize> Selection<A, T, RANK> {
 
 impl<T: Datatype, const RANK: usize, B: Backend> Located<B> for DeviceSection<'_, T, RANK, B> {
     fn with_side<R>(&self, visit: impl FnOnce(Side<'_, B::Handle>) -> R) -> R {
-        let mut builder = T::__ELEMENT.builder();
-        let dataloop = builder.axes(&self.shape(), &self.descriptor.strides());
-        let dataloop = dataloop.shifted(self.descriptor.offset() as isize);
-        visit(Side { memory: self.memory, dataloop, element: T::LAYOUT, plan: None })
+        T::__ELEMENT.with_dataloop(&self.shape(), &self.descriptor.strides(), |dataloop| {
+            let dataloop = dataloop.shifted(self.descriptor.offset() as isize);
+            visit(Side { memory: self.memory, dataloop, element: T::LAYOUT, plan: None })
+        })
     }
 
     fn check_disjoint(&self) -> Result<(), Error> {

@@ -5,10 +5,9 @@
 
 #![allow(unnameable_types, reason = "users must not implement or call these")]
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::slice;
-
-use arrayvec::ArrayVec;
 
 use super::scalars::{self, STAGE};
 use crate::copy::{self, Direction};
@@ -91,6 +90,12 @@ pub trait Data {
 
     fn regions(&self, visit: Visit<'_>);
 
+    /// The same runs as one array, if they are one to each of its elements.
+    #[inline(always)]
+    fn as_array(&self) -> Option<Array<'_>> {
+        None
+    }
+
     /// The alignments of its `#[datatype(bytes)]` fields, or-ed together.
     fn opaque_alignments(&self) -> u32 {
         let mut all = 0;
@@ -119,7 +124,7 @@ pub trait Data {
     /// As for [`move_all`](Self::move_all), for those bytes, which exist and are whole scalars.
     unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
         // SAFETY: the contract is the same.
-        unsafe { move_staged(&|visit| self.regions(visit), direction, range, packed) }
+        unsafe { move_big_endian(&|visit| self.regions(visit), direction, range, packed) }
     }
 }
 
@@ -141,41 +146,39 @@ pub(super) fn each_part(
     });
 }
 
-/// [`Data::move_big_endian`] with no types: the bytes move as they are, a stage at a time, and are
-/// swapped while they are cached.
-pub(super) unsafe fn move_staged(
+/// Divides packed bytes `range` of elements of `size` bytes: into the bytes before the first whole
+/// element, the numbers of the whole ones, and the bytes after them.
+#[inline(always)]
+pub(super) fn whole_elements(
+    range: Range<usize>,
+    size: usize,
+) -> (Range<usize>, Range<usize>, Range<usize>) {
+    let first = range.start.div_ceil(size);
+    let end = first.max(range.end / size);
+    let bytes = |number: usize| range.end.min(number * size);
+    (range.start..bytes(first), first..end, bytes(end)..range.end)
+}
+
+/// [`Data::move_big_endian`] with no types.
+pub(super) unsafe fn move_big_endian(
     regions: &dyn Fn(Visit<'_>),
     direction: Direction,
     range: Range<usize>,
     packed: *mut u8,
 ) {
-    each_part(regions, range, |region, mut own, part| {
-        while !own.is_empty() {
-            let packed = packed.wrapping_add(part.end - own.len());
-            let mut end = own.end.min(own.start + STAGE);
-            end -= scalars::enclosing(region.element, end).skip;
-            let len = end - own.start;
-            // SAFETY: these are the next whole scalars of the caller's range.
-            unsafe {
-                if direction == Direction::Pack {
-                    region.move_range(direction, own.start..end, packed);
-                    scalars::swap_order(
-                        region.element,
-                        own.start,
-                        slice::from_raw_parts_mut(packed, len),
-                    );
-                } else {
-                    let mut stage = ArrayVec::<u8, STAGE>::new();
-                    stage
-                        .try_extend_from_slice(slice::from_raw_parts(packed, len))
-                        .expect("it was cut to fit");
-                    scalars::swap_order(region.element, own.start, &mut stage);
-                    region.move_range(direction, own.start..end, stage.as_mut_ptr());
-                }
-            }
-            own.start = end;
-        }
+    // SAFETY: each region gets its own part of the caller's range.
+    each_part(regions, range, |region, own, part| unsafe {
+        region.move_big_endian(direction, own, packed.add(part.start));
     });
+}
+
+/// A strided array whose elements are each one run.
+pub struct Array<'a> {
+    /// The run of the first element.
+    pub(super) first: *mut u8,
+    pub(super) element: &'static Layout<'static>,
+    pub(super) shape: &'a [usize],
+    pub(super) strides: &'a [isize],
 }
 
 pub type Visit<'v> = &'v mut dyn FnMut(&Region<'_>);
@@ -205,6 +208,64 @@ pub(super) trait Gathered {
 }
 
 impl Region<'_> {
+    /// [`move_range`](Self::move_range), for whole scalars whose packed bytes are big-endian.
+    unsafe fn move_big_endian(
+        &self,
+        direction: Direction,
+        mut range: Range<usize>,
+        mut packed: *mut u8,
+    ) {
+        // SAFETY: each call has this contract, for the range or for its next whole scalars.
+        unsafe {
+            match (self.element.uniform_width(), &self.place) {
+                (width, _) if width == Some(1) || cfg!(target_endian = "big") => {
+                    self.move_range(direction, range, packed);
+                }
+                (Some(width), Place::Dataloop(base, dataloop)) if copy::has_long_runs(dataloop) => {
+                    copy::swap_range(direction, dataloop, *base, range, packed, width);
+                }
+                _ => {
+                    while !range.is_empty() {
+                        let mut end = range.end.min(range.start + STAGE);
+                        end -= scalars::enclosing(self.element, end).skip;
+                        self.move_staged(direction, range.start..end, packed);
+                        (packed, range.start) = (packed.add(end - range.start), end);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The same for at most [`STAGE`] bytes. Short runs move faster as they are, to be swapped
+    /// together while they are cached.
+    unsafe fn move_staged(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        debug_assert!(range.len() <= STAGE);
+        let mut stage = MaybeUninit::<[u8; STAGE]>::uninit();
+        let (stage, from, len) = (stage.as_mut_ptr().cast::<u8>(), range.start, range.len());
+        // SAFETY: the stage has room for the range, and is filled before it is read.
+        unsafe {
+            match (direction, self.element.uniform_width()) {
+                (Direction::Pack, Some(width)) => {
+                    self.move_range(direction, range, stage);
+                    copy::swap(packed, stage, len, width);
+                }
+                (Direction::Unpack, Some(width)) => {
+                    copy::swap(stage, packed, len, width);
+                    self.move_range(direction, range, stage);
+                }
+                (Direction::Pack, None) => {
+                    self.move_range(direction, range, packed);
+                    scalars::swap_order(self.element, from, slice::from_raw_parts_mut(packed, len));
+                }
+                (Direction::Unpack, None) => {
+                    stage.copy_from_nonoverlapping(packed, len);
+                    scalars::swap_order(self.element, from, slice::from_raw_parts_mut(stage, len));
+                    self.move_range(direction, range, stage);
+                }
+            }
+        }
+    }
+
     /// Moves packed bytes `range`, to or from the start of `packed`.
     ///
     /// # Safety
@@ -239,11 +300,10 @@ impl Region<'_> {
                 // SAFETY: these are whole elements inside the range.
                 unsafe { gather.move_elements(direction, number..number + whole, packed) };
             } else {
-                let (mut builder, address) = (element.builder(), gather.address(number));
-                // SAFETY: this is where the range meets the element at `address`.
-                unsafe {
-                    copy::move_range(direction, &builder.repeat([]), address, skip, packed, len)
-                };
+                // SAFETY: this is where the range meets that element.
+                element.with_dataloop(&[], &[], |one| unsafe {
+                    copy::move_range(direction, &one, gather.address(number), skip, packed, len)
+                });
             }
             (range.start, packed) = (range.start + len, packed.wrapping_add(len));
         }

@@ -36,10 +36,10 @@ macro_rules! dynamic_data {
 
             #[inline(never)]
             fn regions(&self, visit: Visit<'_>) {
-                let (mut builder, first) = (T::__ELEMENT.builder(), self.as_ptr().cast_mut().cast());
-                let dataloop = builder.axes(self.shape(), self.descriptor().strides());
-                let place = Place::Dataloop(first, dataloop);
-                visit(&Region { element: T::LAYOUT, size: self.size(), place });
+                T::__ELEMENT.with_dataloop(self.shape(), self.descriptor().strides(), |dataloop| {
+                    let place = Place::Dataloop(self.as_ptr().cast_mut().cast(), dataloop);
+                    visit(&Region { element: T::LAYOUT, size: self.size(), place });
+                });
             }
 
             #[inline]

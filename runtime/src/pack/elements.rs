@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::ptr::NonNull;
 
 use super::big_endian;
-use super::data::{Data, Handle, Place, Region, Visit, move_staged};
+use super::data::{Array, Data, Handle, Place, Region, Visit, move_big_endian, whole_elements};
 use super::datatype::{BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size};
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::{self, Direction};
@@ -88,9 +88,21 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
     }
 
     fn regions(&self, visit: Visit<'_>) {
-        let mut builder = T::__ELEMENT.builder();
-        let place = Place::Dataloop(self.first, builder.axes(&self.shape, &self.strides));
-        visit(&Region { element: T::LAYOUT, size: self.size(), place });
+        T::__ELEMENT.with_dataloop(&self.shape, &self.strides, |dataloop| {
+            let place = Place::Dataloop(self.first, dataloop);
+            visit(&Region { element: T::LAYOUT, size: self.size(), place });
+        });
+    }
+
+    #[inline(always)]
+    fn as_array(&self) -> Option<Array<'_>> {
+        let (first, element) = (self.first.wrapping_offset(T::LAYOUT.true_lb()), T::LAYOUT);
+        element.is_single_run().then_some(Array {
+            first,
+            element,
+            shape: &self.shape,
+            strides: &self.strides,
+        })
     }
 
     #[inline(always)]
@@ -109,7 +121,7 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
             return;
         }
         let size = packed_size::<T>();
-        let (mut number, end) = (range.start.div_ceil(size), range.end / size);
+        let (head, Range { start: mut number, end }, tail) = whole_elements(range.clone(), size);
         let at = |position: usize| packed.wrapping_add(position - range.start);
         let mut positions = Positions::new(self.shape, [self.strides]);
         positions.skip::<false>(number);
@@ -117,13 +129,12 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
         // SAFETY: the ends of the range, and the rows of whole elements between them, divide it.
         unsafe {
             if range.len() < self.size() {
-                let head = range.end.min(number * size);
-                for part in [range.start..head, head.max(end * size)..range.end] {
+                for part in [head, tail] {
                     let packed = at(part.start);
-                    move_staged(&|visit| self.regions(visit), direction, part, packed);
+                    move_big_endian(&|visit| self.regions(visit), direction, part, packed);
                 }
             }
-            while let Some(([row], len)) = positions.next_row::<false>(end.saturating_sub(number)) {
+            while let Some(([row], len)) = positions.next_row::<false>(end - number) {
                 big_endian::move_row::<T>(
                     direction,
                     self.first.offset(row),
@@ -147,9 +158,10 @@ unsafe fn move_records(
     strides: &[isize],
     packed: *mut u8,
 ) {
-    let mut builder = element.builder();
     // SAFETY: the dataloop has just the runs that the caller vouches for.
-    unsafe { copy::move_all(direction, &builder.axes(shape, strides), first, packed) }
+    element.with_dataloop(shape, strides, |dataloop| unsafe {
+        copy::move_all(direction, &dataloop, first, packed)
+    });
 }
 
 // SAFETY: the elements are exactly those that the value owns or borrows, and `Datatype` vouches

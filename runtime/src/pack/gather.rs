@@ -4,8 +4,10 @@ use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::data::{Data, Gathered, Handle, Place, Region, Visit};
-use super::datatype::{Datatype, PACK, UNPACK, apply, are_valid, packed_size};
+use super::data::{Data, Gathered, Handle, Place, Region, Visit, move_big_endian, whole_elements};
+use super::datatype::{
+    BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, apply, are_valid, packed_size,
+};
 use super::traits::{impl_pack, impl_unpack};
 use super::unpack_with::{UnpackWith, combiner};
 use crate::copy::Direction;
@@ -16,6 +18,31 @@ use crate::view::{Gather, Scatter};
 /// Invariant: each address is a `T`, and those and the index lists are borrowed.
 struct Elements<'a, T, const RANK: usize>(&'a Listed<RANK>, PhantomData<T>);
 
+impl<T: Datatype, const RANK: usize> Elements<'_, T, RANK> {
+    /// [`Gathered::move_elements`], by one of these two operations of [`apply`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn apply_to_each<const PACKING: u8, const UNPACKING: u8>(
+        &self,
+        direction: Direction,
+        numbers: Range<usize>,
+        packed: *mut u8,
+    ) {
+        debug_assert!(numbers.end <= self.0.len());
+        let at = move |place: usize| packed.wrapping_add(place * packed_size::<T>());
+        // SAFETY: the lists are borrowed, and `visit` gives each element with its place in `numbers`.
+        unsafe {
+            match direction {
+                Direction::Pack => self.0.visit::<T, false>(numbers, move |place, element| {
+                    apply::<T, PACKING>(element, at(place));
+                }),
+                Direction::Unpack => self.0.visit::<T, true>(numbers, move |place, element| {
+                    apply::<T, UNPACKING>(element, at(place));
+                }),
+            }
+        }
+    }
+}
+
 impl<T: Datatype, const RANK: usize> Gathered for Elements<'_, T, RANK> {
     fn address(&self, number: usize) -> *mut u8 {
         // SAFETY: the lists are borrowed.
@@ -24,19 +51,8 @@ impl<T: Datatype, const RANK: usize> Gathered for Elements<'_, T, RANK> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn move_elements(&self, direction: Direction, numbers: Range<usize>, packed: *mut u8) {
-        debug_assert!(numbers.end <= self.0.len());
-        let at = move |place: usize| packed.wrapping_add(place * packed_size::<T>());
-        // SAFETY: the lists are borrowed, and `visit` gives each element with its place in `numbers`.
-        unsafe {
-            match direction {
-                Direction::Pack => self.0.visit::<T, false>(numbers, move |place, element| {
-                    apply::<T, PACK>(element, at(place));
-                }),
-                Direction::Unpack => self.0.visit::<T, true>(numbers, move |place, element| {
-                    apply::<T, UNPACK>(element, at(place));
-                }),
-            }
-        }
+        // SAFETY: the contract is the same.
+        unsafe { self.apply_to_each::<PACK, UNPACK>(direction, numbers, packed) }
     }
 }
 
@@ -69,6 +85,30 @@ impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
     fn regions(&self, visit: Visit<'_>) {
         let place = Place::Gather(self, &T::__ELEMENT);
         visit(&Region { element: T::LAYOUT, size: self.size(), place });
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn accepts_big_endian(&self, packed: &[u8]) -> bool {
+        all_pass::<T, { CHECK | BIG_ENDIAN }>(packed)
+    }
+
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        if range.is_empty() {
+            return;
+        }
+        let (head, numbers, tail) = whole_elements(range.clone(), packed_size::<T>());
+        let [whole_at, tail_at] =
+            [head.end, tail.start].map(|at| packed.wrapping_add(at - range.start));
+        // SAFETY: the three divide the range, and go in order so that the last of a repeated index wins.
+        unsafe {
+            move_big_endian(&|visit| self.regions(visit), direction, head, packed);
+            if !numbers.is_empty() {
+                self.apply_to_each::<{ PACK | BIG_ENDIAN }, { UNPACK | BIG_ENDIAN }>(
+                    direction, numbers, whole_at,
+                );
+            }
+            move_big_endian(&|visit| self.regions(visit), direction, tail, tail_at);
+        }
     }
 }
 

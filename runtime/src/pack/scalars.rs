@@ -158,13 +158,10 @@ impl Visitor for Reverser<'_> {
     }
 }
 
-/// Turns `bytes`, which are whole scalars from byte `from` of copies of `layout`, between native and
-/// big-endian order.
+/// Reverses each scalar of `bytes`, which are whole scalars from byte `from` of copies of `layout`.
 pub(super) fn swap_order(layout: &Layout<'_>, from: usize, bytes: &mut [u8]) {
     let len = bytes.len();
-    if cfg!(target_endian = "little") {
-        Reverser(bytes).range(layout, from, 0, len);
-    }
+    Reverser(bytes).range(layout, from, 0, len);
 }
 
 /// The bytes of one scalar in the other order, and then zeros.

@@ -1,5 +1,6 @@
 //! Copying between two shapes that hold the same scalars.
 
+use super::data::{Data, data};
 use super::message::{Message, MessageMut};
 use super::mismatch::same_scalars;
 use super::packer::Packer;
@@ -33,7 +34,38 @@ where
     S: Pack + ?Sized,
     D: Unpack + ?Sized,
 {
+    if copy_alike(source, destination) {
+        return Ok(());
+    }
     between(Message::of(source), MessageMut::of(destination))
+}
+
+/// Copies the usual case while its types are known, and says whether this is it: two arrays of one
+/// shape, with like elements that need no check.
+#[inline]
+fn copy_alike<S: Pack + ?Sized, D: Unpack + ?Sized>(source: &S, destination: &mut D) -> bool {
+    // SAFETY: the handle is that of `destination`, which stays borrowed.
+    let (source, destination) =
+        (data(source), unsafe { D::raw_data(destination.raw_handle_mut()) });
+    let (Some(from), Some(to)) = (source.as_array(), destination.as_array()) else { return false };
+    let is_alike = from.shape == to.shape
+        && from.element.size() == to.element.size()
+        && from.element.type_signature() == to.element.type_signature()
+        && !to.element.is_checked();
+    if is_alike && source.size() > 0 {
+        // SAFETY: both have these runs, any bytes are valid, and the destination is borrowed uniquely.
+        unsafe {
+            copy::copy_arrays(
+                to.first,
+                to.strides,
+                from.first,
+                from.strides,
+                from.shape,
+                from.element.size(),
+            )
+        };
+    }
+    is_alike
 }
 
 fn between(source: Message<'_>, destination: MessageMut<'_>) -> Result<(), Error> {

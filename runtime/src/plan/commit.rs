@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 
+use super::dataloop::{Dataloop, Leaf};
 use super::fold::{canonical, sequence, sequence_of_runs};
 use super::node::Node;
 use crate::describe::{Kind, Layout, Order, Run};
@@ -58,6 +59,13 @@ impl Seen {
             Kind::IndexedBlock { blocklen, displs, of }
             | Kind::HindexedBlock { blocklen, displs, of } => {
                 let item = block(&self.child(of), of, blocklen, 0);
+                if let Dataloop { offset, axes: [], leaf: Leaf::Run(len) } = item.dataloop() {
+                    let run = |at: &isize| Run {
+                        offset: at.wrapping_mul(unit).wrapping_add(offset),
+                        len,
+                    };
+                    return sequence_of_runs(displs.len(), displs.iter().map(run));
+                }
                 sequence(displs.iter().map(|at| item.clone().shifted(at.wrapping_mul(unit))))
             }
             Kind::Struct { blocklens, displs, types } => {

@@ -1,6 +1,6 @@
 //! The dataloop of one Rust value, built in `const`.
 
-use super::dataloop::{Builder, Leaf};
+use super::dataloop::{Builder, Dataloop, Leaf};
 use super::record::Record;
 use crate::describe::Run;
 use crate::nest::Axis;
@@ -37,10 +37,17 @@ impl Element {
         self
     }
 
+    /// Calls `visit` with the dataloop of a section of these. Returning its builder would copy a
+    /// kilobyte.
     #[inline]
-    pub(crate) fn builder(&self) -> Builder<'static> {
+    pub(crate) fn with_dataloop<R>(
+        &self,
+        shape: &[usize],
+        strides: &[isize],
+        visit: impl FnOnce(Dataloop<'_>) -> R,
+    ) -> R {
         let mut builder = Builder::new(self.offset, self.leaf);
         builder.repeat([self.copies]);
-        builder
+        visit(builder.axes(shape, strides))
     }
 }

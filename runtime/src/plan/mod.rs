@@ -25,5 +25,5 @@ pub(crate) use segment::Segment;
 #[cfg(feature = "alloc")]
 pub(crate) use {
     commit::commit, dataloop::Builder, display::write_dataloop, fold::sequence_of_runs, node::Node,
-    overlap::repeated_byte, table::Move, table::Table,
+    overlap::repeated_byte, table::Move, table::MoveTable, table::Table,
 };

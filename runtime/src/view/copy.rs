@@ -50,7 +50,7 @@ impl<T: Copy, const RANK: usize> Section<'_, T, RANK> {
 }
 
 impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
-    /// Copies a section of the same shape into this one, with no buffer between them.
+    /// Copies a section of the same shape into this one, with no buffer that grows with the data.
     ///
     /// # Errors
     /// [`Error::ShapeMismatch`] if the shapes differ.

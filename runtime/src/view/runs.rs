@@ -4,9 +4,13 @@
 //! neighbours and finds any stride, and then the copy kernels apply: reordering the channels of each
 //! pixel is a shuffle, and padding a row is a few long copies.
 
+use core::ops::Range;
+use core::{array, iter};
+
 use super::lists::Listed;
 use crate::copy::{self, Direction};
 use crate::describe::Run;
+use crate::nest::Axis;
 use crate::plan::{self, Builder};
 
 /// A list repays committing if it is used this often, for this many elements in all.
@@ -25,9 +29,9 @@ impl<const RANK: usize> Listed<RANK> {
     /// The lists are still borrowed, `part` lies inside an element, and `out` has room for all the
     /// parts, apart from the elements.
     #[inline]
-    pub(crate) unsafe fn try_copy_runs(&self, part: Run, out: *mut u8) -> bool {
+    pub(crate) unsafe fn try_copy_runs(&self, part: Run, mut out: *mut u8) -> bool {
         let is_listed = |axis: &usize| self.lists.iter().any(|list| list.strides[*axis] != 0);
-        let count = |axes: core::ops::Range<usize>| self.shape[axes].iter().product::<usize>();
+        let count = |axes: Range<usize>| self.shape[axes].iter().product::<usize>();
         if RANK < 2 || self.len() < LEAST_ELEMENTS || part.len == 0 {
             return false;
         }
@@ -49,10 +53,11 @@ impl<const RANK: usize> Listed<RANK> {
         }
 
         // SAFETY: the lists are borrowed.
-        let address = |number| unsafe { self.nth(number) }.expect("the element exists");
-        let first = address(0).addr();
-        let runs = (0..entries).map(|entry| Run {
-            offset: address(entry * per_entry).addr().wrapping_sub(first) as isize + part.offset,
+        let (mut starts, listed_addresses) =
+            unsafe { (self.addresses(0..strided).peekable(), self.addresses(listed..listed + 1)) };
+        let first = starts.peek().expect("there are elements").addr();
+        let runs = listed_addresses.map(|address| Run {
+            offset: address.addr().wrapping_sub(first) as isize + part.offset,
             len: per_entry * part.len,
         });
         let node = plan::sequence_of_runs(entries, runs);
@@ -60,18 +65,33 @@ impl<const RANK: usize> Listed<RANK> {
         let mut builder = Builder::new(list.offset, list.leaf);
         builder.repeat(list.axes.iter().copied());
         let dataloop = builder.axes(&self.shape[strided..listed], &self.strides[strided..listed]);
-        for number in (0..self.len()).step_by(per_call) {
-            // SAFETY: the list is the same at each index of the outer axes, so from this element
-            // the dataloop holds the parts of the next `per_call`.
+        while let Some(start) = starts.next() {
+            // One call takes all the next starts that are evenly spaced.
+            let strides = starts.peek().map_or(0, |next| next.addr().wrapping_sub(start.addr()));
+            let mut outer = Axis { len: 1, strides: strides as isize };
+            while starts.next_if_eq(&start.wrapping_offset(outer.after(0, outer.len))).is_some() {
+                outer.len += 1;
+            }
+            // SAFETY: the list is the same at each index of the outer axes, so from each start the
+            // dataloop holds the parts of the next `per_call` elements.
             unsafe {
-                copy::move_all(
-                    Direction::Pack,
-                    &dataloop,
-                    address(number),
-                    out.add(number * part.len),
-                )
-            };
+                copy::move_repeated(Direction::Pack, &dataloop, outer, start, out);
+                out = out.add(outer.len * per_call * part.len);
+            }
         }
         true
+    }
+
+    /// The addresses of the elements whose index is 0 on all but those `axes`, in order.
+    ///
+    /// # Safety
+    /// There are elements, and the lists are borrowed while the result is used.
+    unsafe fn addresses(&self, axes: Range<usize>) -> impl Iterator<Item = *mut u8> {
+        let shape = array::from_fn(|axis| if axes.contains(&axis) { self.shape[axis] } else { 1 });
+        let mut positions = Self { shape, ..*self }.positions(0);
+        iter::from_fn(move || {
+            // SAFETY: those are among the positions of the whole shape.
+            positions.next::<false>().map(|offsets| unsafe { self.address(offsets) })
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! Values to and from big-endian bytes, from warm caches, beside `to_be_bytes` on each field.
 
-use stridewise::{Datatype, Pack, Unpack};
+use stridewise::{Datatype, Layout, Pack, Unpack, section};
 use stridewise_bench::names::LOOP;
 use stridewise_bench::table::{figure, line};
-use stridewise_bench::{Direction, Race};
+use stridewise_bench::{Direction, Race, Stopwatch};
 
 use crate::{Options, summarise};
 
@@ -84,25 +84,35 @@ record!(Tagged { tag: u8, value: f64 });
 /// The values and their bytes.
 type State<T> = (Vec<T>, Vec<u8>);
 
+/// Enters a contender that packs by one closure, and unpacks by another.
+macro_rules! enter {
+    ($race:ident, $direction:ident, $name:expr, $pack:expr, $unpack:expr) => {
+        $race.enter($name, move |(values, bytes), watch| match $direction {
+            Direction::Pack => watch.call(&mut values[..], &mut bytes[..], $pack),
+            Direction::Unpack => watch.call(&mut values[..], &mut bytes[..], $unpack),
+        })
+    };
+}
+
 fn contenders<T: ByHand>(direction: Direction) -> Race<'static, State<T>> {
     let mut race = Race::<State<T>>::new();
-    macro_rules! enter {
-        ($name:expr, $pack:expr, $unpack:expr) => {
-            race.enter($name, move |(values, bytes), watch| match direction {
-                Direction::Pack => watch.call(&mut values[..], &mut bytes[..], $pack),
-                Direction::Unpack => watch.call(&mut values[..], &mut bytes[..], $unpack),
-            })
-        };
-    }
-    enter!(WAYS[0], |values, bytes| _ = values.pack_big_endian(bytes).unwrap(), |values, bytes| {
-        values.unpack_big_endian(bytes).unwrap()
-    });
     enter!(
+        race,
+        direction,
+        WAYS[0],
+        |values, bytes| _ = values.pack_big_endian(bytes).unwrap(),
+        |values, bytes| { values.unpack_big_endian(bytes).unwrap() }
+    );
+    enter!(
+        race,
+        direction,
         WAYS[1],
         |values, bytes| _ = values.packer().big_endian().read(bytes),
         |values, bytes| _ = values.unpacker().big_endian().write(bytes).unwrap()
     );
     enter!(
+        race,
+        direction,
         WAYS[2],
         |values, bytes| for (value, to) in values.iter().zip(bytes.chunks_exact_mut(T::SIZE)) {
             value.pack_big_endian(to).unwrap();
@@ -111,7 +121,9 @@ fn contenders<T: ByHand>(direction: Direction) -> Race<'static, State<T>> {
             value.unpack_big_endian(from).unwrap();
         }
     );
-    enter!(LOOP, |values, bytes| write_all(values, bytes), |values, bytes| read_all(values, bytes));
+    enter!(race, direction, LOOP, |values, bytes| write_all(values, bytes), |values, bytes| {
+        read_all(values, bytes)
+    });
     race
 }
 
@@ -125,16 +137,17 @@ fn read_all<T: ByHand>(values: &mut [T], bytes: &[u8]) {
     values.iter_mut().zip(bytes.chunks_exact(T::SIZE)).for_each(|(value, from)| value.read(from));
 }
 
-/// Prints a line for each direction, and returns our speeds over the loop.
-fn row<T: ByHand>(name: &str, options: &Options) -> Vec<f64> {
+/// Prints a line for each direction, and returns our speeds over the loop. In the `right` state the
+/// values that do not move are 0.
+fn compare<T: ByHand>(
+    name: &str,
+    options: &Options,
+    right: State<T>,
+    contenders: impl Fn(Direction) -> Race<'static, State<T>>,
+) -> Vec<f64> {
     let mut speeds = Vec::new();
-    // Bytes this small make no NaN.
-    let bytes: Vec<_> = (0..PAYLOAD / T::SIZE * T::SIZE).map(|_| fastrand::u8(..0x70)).collect();
-    let mut values = vec![T::default(); bytes.len() / T::SIZE];
-    read_all(&mut values, &bytes);
-    let right = (values, bytes);
     for direction in Direction::BOTH.into_iter().filter(|_| name.contains(&options.rows)) {
-        let (mut race, mut state) = (contenders::<T>(direction), right.clone());
+        let (mut race, mut state) = (contenders(direction), right.clone());
         let reset = |(values, bytes): &mut State<T>| match direction {
             Direction::Pack => bytes.fill(0),
             Direction::Unpack => values.fill(T::default()),
@@ -149,6 +162,116 @@ fn row<T: ByHand>(name: &str, options: &Options) -> Vec<f64> {
     speeds
 }
 
+/// `len` values that `read` has taken from `size` random bytes, and those bytes.
+fn random<T: ByHand>(len: usize, size: usize, read: impl Fn(&mut [T], &[u8])) -> State<T> {
+    // Bytes this small make no NaN.
+    let bytes: Vec<_> = (0..size).map(|_| fastrand::u8(..0x70)).collect();
+    let mut values = vec![T::default(); len];
+    read(&mut values, &bytes);
+    (values, bytes)
+}
+
+fn row<T: ByHand>(name: &str, options: &Options) -> Vec<f64> {
+    let len = PAYLOAD / T::SIZE;
+    compare(name, options, random(len, len * T::SIZE, read_all::<T>), contenders)
+}
+
+/// A row that moves one item of `layout`, beside these two loops.
+fn planned(
+    name: &str,
+    options: &Options,
+    layout: Layout<'_>,
+    write: impl Fn(&[f64], &mut [u8]) + Copy + 'static,
+    read: impl Fn(&mut [f64], &[u8]) + Copy + 'static,
+) -> Vec<f64> {
+    let right = random(layout.extent() as usize / f64::SIZE, layout.size(), read);
+    compare(name, options, right, |direction| {
+        let (mut race, plan) = (Race::<State<f64>>::new(), layout.commit());
+        race.enter(WAYS[0], move |(values, bytes), watch| match direction {
+            Direction::Pack => time_pack(watch, &mut plan.over(values, 0, 1).unwrap(), bytes),
+            Direction::Unpack => {
+                time_unpack(watch, &mut plan.over_mut(values, 0, 1).unwrap(), bytes)
+            }
+        });
+        enter!(race, direction, LOOP, |values, bytes| write(values, bytes), |values, bytes| read(
+            values, bytes
+        ));
+        race
+    })
+}
+
+fn time_pack(watch: &mut Stopwatch, view: &mut impl Pack, bytes: &mut [u8]) {
+    watch.call(view, bytes, |view, bytes| _ = view.pack_big_endian(bytes).unwrap());
+}
+
+fn time_unpack(watch: &mut Stopwatch, view: &mut impl Unpack, bytes: &mut [u8]) {
+    watch.call(view, bytes, |view, bytes| view.unpack_big_endian(bytes).unwrap());
+}
+
+/// The upper triangle of a matrix.
+fn triangle(options: &Options) -> Vec<f64> {
+    const SIDE: usize = 110;
+    let (lens, displs): (Vec<_>, Vec<_>) =
+        (0..SIDE).map(|row| (SIDE - row, (row * (SIDE + 1)) as isize)).unzip();
+    let write = |matrix: &[f64], mut bytes: &mut [u8]| {
+        for (index, row) in matrix.chunks_exact(SIDE).enumerate() {
+            write_all(&row[index..], bytes.split_off_mut(..(SIDE - index) * f64::SIZE).unwrap());
+        }
+    };
+    let read = |matrix: &mut [f64], mut bytes: &[u8]| {
+        for (index, row) in matrix.chunks_exact_mut(SIDE).enumerate() {
+            read_all(&mut row[index..], bytes.split_off(..(SIDE - index) * f64::SIZE).unwrap());
+        }
+    };
+    planned("triangle plan", options, Layout::indexed(&lens, &displs, &Layout::F64), write, read)
+}
+
+/// Two of every four values.
+fn pairs(options: &Options) -> Vec<f64> {
+    let write = |values: &[f64], bytes: &mut [u8]| {
+        for (four, to) in values.chunks_exact(4).zip(bytes.chunks_exact_mut(2 * f64::SIZE)) {
+            write_all(&four[..2], to);
+        }
+    };
+    let read = |values: &mut [f64], bytes: &[u8]| {
+        for (four, from) in values.chunks_exact_mut(4).zip(bytes.chunks_exact(2 * f64::SIZE)) {
+            read_all(&mut four[..2], from);
+        }
+    };
+    let count = PAYLOAD / (2 * f64::SIZE);
+    let vector = Layout::vector(count, 2, 4, &Layout::F64);
+    let layout = Layout::resized(&vector, 0, (count * 4 * f64::SIZE) as isize);
+    planned("pairs plan", options, layout, write, read)
+}
+
+/// A quarter of an array, by an ascending index list.
+fn gather(options: &Options) -> Vec<f64> {
+    let list: &[u32] =
+        Vec::from_iter((0..(PAYLOAD / f32::SIZE) as u32).map(|at| 4 * at + fastrand::u32(..4)))
+            .leak();
+    let write = move |values: &[f32], bytes: &mut [u8]| {
+        for (&index, to) in list.iter().zip(bytes.chunks_exact_mut(f32::SIZE)) {
+            values[index as usize].write(to);
+        }
+    };
+    let read = move |values: &mut [f32], bytes: &[u8]| {
+        for (&index, from) in list.iter().zip(bytes.chunks_exact(f32::SIZE)) {
+            values[index as usize].read(from);
+        }
+    };
+    compare("gather", options, random(4 * list.len(), PAYLOAD, read), |direction| {
+        let mut race = Race::<State<f32>>::new();
+        race.enter(WAYS[0], move |(values, bytes), watch| match direction {
+            Direction::Pack => time_pack(watch, &mut section![values[list[..]]], bytes),
+            Direction::Unpack => time_unpack(watch, &mut section![mut values[list[..]]], bytes),
+        });
+        enter!(race, direction, LOOP, |values, bytes| write(values, bytes), |values, bytes| read(
+            values, bytes
+        ));
+        race
+    })
+}
+
 pub fn run(options: &Options) {
     line("Big-endian, over loop", ["loop GB/s"].into_iter().chain(WAYS));
     let speeds = [
@@ -156,6 +279,9 @@ pub fn run(options: &Options) {
         row::<f64>("f64", options),
         row::<Tagged>("9-byte record", options),
         row::<Star>("84-byte record", options),
+        triangle(options),
+        pairs(options),
+        gather(options),
     ];
     summarise("the loop", speeds.concat());
 }

@@ -5,6 +5,7 @@ mod big_endian;
 mod libyuv;
 mod permutations;
 mod pixels;
+mod transfers;
 
 use clap::Parser;
 use stridewise::{Datatype, Section};
@@ -20,13 +21,15 @@ enum Part {
     Permutations,
     /// Samples and records to and from big-endian, beside the loop
     BigEndian,
+    /// `transfer` between column-major matrices, beside `copy_from_slice`
+    Transfers,
 }
 
 /// Times pixel moves, permutations and big-endian records.
 #[derive(Parser)]
 struct Options {
     /// Run only these parts
-    #[arg(default_values = ["pixels", "permutations", "big-endian"])]
+    #[arg(default_values = ["pixels", "permutations", "big-endian", "transfers"])]
     parts: Vec<Part>,
 
     /// Run only the rows whose name contains this
@@ -80,6 +83,7 @@ fn main() {
             Part::Pixels => pixels::run(&options),
             Part::Permutations => permutations::run(&options),
             Part::BigEndian => big_endian::run(&options),
+            Part::Transfers => transfers::run(&options),
         }
     }
 }

@@ -113,7 +113,7 @@ fn writes_reach_the_elements_and_nothing_else() {
 
         let source = of(from, &source);
         let writes: [Write; 6] = [
-            &|mut view| view.copy_from(source).unwrap(),
+            &|mut view| view.copy_from(&source).unwrap(),
             &|mut view| view.copy_from_slice(&values).unwrap(),
             &|mut view| view.iter_mut().zip(source).for_each(|(to, from)| *to = *from),
             &|mut view| transfer(&source, &mut view).unwrap(),
@@ -193,9 +193,9 @@ fn the_highest_rank_works_and_one_more_is_refused() {
 
     let mut copy = [0; 6];
     let mut target = DynSectionMut::new(&mut copy, &shape).unwrap();
-    assert!(matches!(target.copy_from(view), Err(Error::ShapeMismatch { axis: 0, .. })));
+    assert!(matches!(target.copy_from(&view), Err(Error::ShapeMismatch { axis: 0, .. })));
     assert!(matches!(target.copy_from_slice(&[1; 5]), Err(Error::LengthMismatch { .. })));
-    target.transposed().copy_from(view).unwrap();
+    target.transposed().copy_from(&view).unwrap();
     assert_eq!(copy, data);
 
     let swapped = view.slice(Subscripts::parse_numpy("None, ..., 1").unwrap()).unwrap();
@@ -212,10 +212,10 @@ fn refusals_count_the_users_own_axes() {
     let source = |shape: &[usize]| DynSection::new(&[1; 6], shape).unwrap();
     for (error, text) in [
         (
-            cube.copy_from(source(&[1, 3, 2])).err(),
+            cube.copy_from(&source(&[1, 3, 2])).err(),
             "shapes differ on axis 1: length 2 on the left, 3 on the right",
         ),
-        (cube.copy_from(source(&[2, 3])).err(), "the rank must be 3, but it is 2"),
+        (cube.copy_from(&source(&[2, 3])).err(), "the rank must be 3, but it is 2"),
         (Section::<_, 2>::try_from(source(&[6])).err(), "the rank must be 2, but it is 1"),
         (source(&[2, 3]).permuted(&[0]).err(), "the rank must be 2, but it is 1"),
         (source(&[2, 3]).index_axis(1, 3).err(), "axis 1: index 3 is past length 3"),

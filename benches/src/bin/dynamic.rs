@@ -63,7 +63,7 @@ fn contenders<const RANK: usize>(pattern: &Strided) -> Race<'static, Buffers> {
                 ("dyn copy", Direction::Unpack) => {
                     let mut dense = DynSection::new(cast::<[f32]>(packed), &shape).unwrap();
                     let mut part = DynSectionMut::from(part);
-                    watch.call(&mut part, &mut dense, |to, from| to.copy_from(*from).unwrap());
+                    watch.call(&mut part, &mut dense, |to, from| to.copy_from(from).unwrap());
                 }
                 _ => (),
             }

@@ -495,16 +495,17 @@ assert_eq!(data, [7; 6]);")]
         at_fixed_rank!(self.rank(), RANK => self.padded_mut::<RANK>().fill(value))
     }
 
-    /// Copies a section of the same shape into this one, with no buffer between them.
+    /// Copies a section of the same shape into this one, with no buffer between them. The source is lent,
+    /// since moving its kilobyte would take as long as a small copy.
     ///
     /// # Errors
     /// [`Error::RankMismatch`] or [`Error::ShapeMismatch`] if the shapes differ.
     ///
     #[doc = example!(table: DynSectionMut, "let (mut top, bottom) = table.split_at(0, 1)?;
-top.copy_from(bottom.as_section())?;
+top.copy_from(&bottom.as_section())?;
 assert_eq!(data, [3, 4, 5, 3, 4, 5]);")]
     #[inline]
-    pub fn copy_from(&mut self, source: DynSection<'_, T>) -> Result<(), Error>
+    pub fn copy_from(&mut self, source: &DynSection<'_, T>) -> Result<(), Error>
     where
         T: Copy,
     {

@@ -58,6 +58,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[macro_use]
+mod example;
+
 mod arch;
 mod compute;
 mod copy;

@@ -85,6 +85,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     ///
     /// # Errors
     /// [`Error::Overflow`] if the array would pass `isize::MAX` bytes or `usize::MAX` elements.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.strides(), [24, 8]);")]
     #[inline]
     pub const fn new(elem_size: usize, shape: [usize; RANK]) -> Result<Self, Error> {
         // With no axes, or an empty last one, nothing below would look at the element itself.
@@ -169,6 +171,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     ///
     /// # Errors
     /// If there is no such axis, the step is 0, or the range is reversed or leaves the axis.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.slice_axis(1, 0..3, -2)?.strides(), [24, -16]);")]
     #[inline]
     pub const fn slice_axis(
         mut self,
@@ -192,30 +196,40 @@ impl<const RANK: usize> Descriptor<RANK> {
     }
 
     /// The size of one element in bytes, padding included.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.elem_size(), 8);")]
     #[inline]
     pub const fn elem_size(&self) -> usize {
         self.elem_size
     }
 
     /// The length of each axis.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.shape(), [2, 3]);")]
     #[inline]
     pub const fn shape(&self) -> [usize; RANK] {
         self.shape
     }
 
     /// The bytes from one index to the next, along each axis.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.strides(), [24, 8]);")]
     #[inline]
     pub const fn strides(&self) -> [isize; RANK] {
         self.strides
     }
 
     /// The bytes from the base to the first element.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.slice_axis(0, 1..2, 1)?.offset(), 24);")]
     #[inline]
     pub const fn offset(&self) -> usize {
         self.offset
     }
 
     /// The number of elements.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.len(), 6);")]
     #[inline]
     pub const fn len(&self) -> usize {
         // Only a product that a later 0 cancels can wrap.
@@ -228,18 +242,24 @@ impl<const RANK: usize> Descriptor<RANK> {
     }
 
     /// Whether any axis has length 0.
+    ///
+    #[doc = example!(table: Descriptor, "assert!(table.slice_axis(1, 2..2, 1)?.is_empty());")]
     #[inline]
     pub const fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// The bytes that the elements take, without the gaps between them.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.slice_axis(1, 1..2, 1)?.size(), 16);")]
     #[inline]
     pub const fn size(&self) -> usize {
         self.len() * self.elem_size
     }
 
     /// From the lowest byte selected to one past the highest. Empty if no element is.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.slice_axis(1, 1..2, 1)?.span(), 8..40);")]
     #[inline]
     pub const fn span(&self) -> Range<usize> {
         if self.is_empty() {
@@ -259,6 +279,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     }
 
     /// Whether the elements, in order, form at most one run. A reversed axis does not.
+    ///
+    #[doc = example!(table: Descriptor, "assert!(table.is_contiguous() && !table.slice_axis(1, 0..2, 1)?.is_contiguous());")]
     #[inline]
     pub const fn is_contiguous(&self) -> bool {
         self.size() == 0 || self.dense_tail().0 == 0
@@ -277,6 +299,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     }
 
     /// How many runs [`runs`](Self::runs) yields, found without walking them.
+    ///
+    #[doc = example!(table: Descriptor, "assert_eq!(table.slice_axis(1, 0..2, 1)?.run_count(), 2);")]
     pub const fn run_count(&self) -> usize {
         if self.size() == 0 {
             return 0;
@@ -296,6 +320,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     }
 
     /// The longest contiguous runs, in the order of the elements.
+    ///
+    #[doc = example!(table: Descriptor, "assert!(table.slice_axis(1, 0..2, 1)?.runs().map(|run| run.offset).eq([0, 24]));")]
     pub fn runs(&self) -> impl Iterator<Item = Run> + use<RANK> {
         let Self { offset, shape, strides, .. } = *self;
         let (axes, len) = if self.size() == 0 { (0, 1) } else { self.dense_tail() };

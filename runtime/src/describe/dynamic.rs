@@ -80,17 +80,6 @@ pub(crate) fn same_rank(expected: usize, actual: usize) -> Result<(), Error> {
     if expected == actual { Ok(()) } else { Err(Error::RankMismatch { expected, actual }) }
 }
 
-/// A doc example that runs `$code` on the descriptor of two rows of three `f64`.
-macro_rules! example {
-    ($code:literal) => {
-        concat!(
-            "```\nlet table = stridewise::DynDescriptor::new(8, &[2, 3])?;\n",
-            $code,
-            "\n# Ok::<(), stridewise::Error>(())\n```"
-        )
-    };
-}
-
 impl DynDescriptor {
     /// The most axes that there can be, as in NumPy.
     pub const MAX_RANK: usize = 64;
@@ -100,7 +89,7 @@ impl DynDescriptor {
     /// # Errors
     /// As for [`Descriptor::new`], and [`Error::TooManyAxes`].
     ///
-    #[doc = example!("assert_eq!(table.strides(), [24, 8]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.strides(), [24, 8]);")]
     #[inline]
     pub fn new(elem_size: usize, shape: &[usize]) -> Result<Self, Error> {
         Ok(Self::from_padded(Descriptor::new(elem_size, pad(shape, 1)?)?, shape.len()))
@@ -175,7 +164,7 @@ impl DynDescriptor {
     /// If they take more axes than there are, or one does not suit its axis, or the result would
     /// have too many axes.
     ///
-    #[doc = example!("let part = table.slice(stridewise::Subscripts::parse(\"[1][1:]\")?)?;
+    #[doc = example!(table: DynDescriptor, "let part = table.slice(stridewise::Subscripts::parse(\"[1][1:]\")?)?;
 assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
     pub fn slice(self, subscripts: Subscripts<'_>) -> Result<Self, Error> {
         let (given, rank) = (subscripts.axes(), self.rank);
@@ -219,7 +208,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
     /// # Errors
     /// As for [`Descriptor::slice_axis`].
     ///
-    #[doc = example!("assert_eq!(table.slice_axis(1, 0..3, -2)?.strides(), [24, -16]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.slice_axis(1, 0..3, -2)?.strides(), [24, -16]);")]
     #[inline]
     pub fn slice_axis(
         mut self,
@@ -239,7 +228,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
     /// # Errors
     /// If there is no such axis or index.
     ///
-    #[doc = example!("assert_eq!(table.index_axis(1, 2)?.strides(), [24]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.index_axis(1, 2)?.strides(), [24]);")]
     #[inline]
     pub fn index_axis(self, axis: usize, index: usize) -> Result<Self, Error> {
         let (len, stride) = self.axis(axis)?;
@@ -250,7 +239,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// Reverses the order of the axes.
     ///
-    #[doc = example!("assert_eq!(table.transposed().strides(), [8, 24]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.transposed().strides(), [8, 24]);")]
     #[inline]
     #[must_use = "this gives a new descriptor"]
     pub fn transposed(self) -> Self {
@@ -262,7 +251,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
     /// # Errors
     /// Unless `axes` names each axis once.
     ///
-    #[doc = example!("assert_eq!(table.permuted(&[1, 0])?.shape(), [3, 2]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.permuted(&[1, 0])?.shape(), [3, 2]);")]
     #[inline]
     pub fn permuted(self, axes: &[usize]) -> Result<Self, Error> {
         same_rank(self.rank, axes.len())?;
@@ -288,7 +277,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
     /// # Errors
     /// As for [`Descriptor::reshape`], and [`Error::TooManyAxes`].
     ///
-    #[doc = example!("assert_eq!(table.reshape(&[3, 1, 2])?.rank(), 3);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.reshape(&[3, 1, 2])?.rank(), 3);")]
     #[inline]
     pub fn reshape(self, shape: &[usize]) -> Result<Self, Error> {
         let mut new =
@@ -300,7 +289,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The number of axes.
     ///
-    #[doc = example!("assert_eq!(table.rank(), 2);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.rank(), 2);")]
     #[inline]
     pub fn rank(&self) -> usize {
         self.rank
@@ -308,7 +297,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The length of each axis.
     ///
-    #[doc = example!("assert_eq!(table.shape(), [2, 3]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.shape(), [2, 3]);")]
     #[inline]
     pub fn shape(&self) -> &[usize] {
         &self.shape[MAX_RANK - self.rank..]
@@ -316,7 +305,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The bytes from one index to the next, along each axis.
     ///
-    #[doc = example!("assert_eq!(table.strides(), [24, 8]);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.strides(), [24, 8]);")]
     #[inline]
     pub fn strides(&self) -> &[isize] {
         &self.strides[MAX_RANK - self.rank..]
@@ -324,7 +313,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The size of one element in bytes, padding included.
     ///
-    #[doc = example!("assert_eq!(table.elem_size(), 8);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.elem_size(), 8);")]
     #[inline]
     pub fn elem_size(&self) -> usize {
         self.elem_size
@@ -332,7 +321,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The bytes from the base to the first element.
     ///
-    #[doc = example!("assert_eq!(table.index_axis(0, 1)?.offset(), 24);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.index_axis(0, 1)?.offset(), 24);")]
     #[inline]
     pub fn offset(&self) -> usize {
         self.offset
@@ -340,7 +329,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The number of elements, which is 1 at rank 0.
     ///
-    #[doc = example!("assert_eq!(table.len(), 6);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.len(), 6);")]
     #[inline]
     pub fn len(&self) -> usize {
         // Only a product that a 0 cancels can wrap.
@@ -349,7 +338,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// Whether any axis has length 0.
     ///
-    #[doc = example!("assert!(table.slice_axis(1, 2..2, 1)?.is_empty());")]
+    #[doc = example!(table: DynDescriptor, "assert!(table.slice_axis(1, 2..2, 1)?.is_empty());")]
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.shape().contains(&0)
@@ -357,7 +346,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The bytes that the elements take, without the gaps between them.
     ///
-    #[doc = example!("assert_eq!(table.index_axis(1, 0)?.size(), 16);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.index_axis(1, 0)?.size(), 16);")]
     #[inline]
     pub fn size(&self) -> usize {
         self.len() * self.elem_size
@@ -365,7 +354,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// From the lowest byte selected to one past the highest. Empty if no element is.
     ///
-    #[doc = example!("assert_eq!(table.index_axis(1, 1)?.span(), 8..40);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.index_axis(1, 1)?.span(), 8..40);")]
     #[inline]
     pub fn span(&self) -> Range<usize> {
         self.padded::<MAX_RANK>().span()
@@ -373,7 +362,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// Whether the elements, in order, form at most one run.
     ///
-    #[doc = example!("assert!(table.is_contiguous() && !table.transposed().is_contiguous());")]
+    #[doc = example!(table: DynDescriptor, "assert!(table.is_contiguous() && !table.transposed().is_contiguous());")]
     #[inline]
     pub fn is_contiguous(&self) -> bool {
         self.padded::<MAX_RANK>().is_contiguous()
@@ -381,7 +370,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// How many runs [`runs`](Self::runs) yields, found without walking them.
     ///
-    #[doc = example!("assert_eq!(table.slice_axis(1, 0..2, 1)?.run_count(), 2);")]
+    #[doc = example!(table: DynDescriptor, "assert_eq!(table.slice_axis(1, 0..2, 1)?.run_count(), 2);")]
     #[inline]
     pub fn run_count(&self) -> usize {
         self.padded::<MAX_RANK>().run_count()
@@ -389,7 +378,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 
     /// The longest contiguous runs, in the order of the elements.
     ///
-    #[doc = example!("assert!(table.slice_axis(1, 0..2, 1)?.runs().map(|run| run.offset).eq([0, 24]));")]
+    #[doc = example!(table: DynDescriptor, "assert!(table.slice_axis(1, 0..2, 1)?.runs().map(|run| run.offset).eq([0, 24]));")]
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = Run> + use<> {
         self.padded::<MAX_RANK>().runs()

@@ -109,6 +109,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     ///
     /// # Errors
     /// As for [`Section::new`].
+    ///
+    #[doc = example!(table: SectionMut, "table[[1, 0]] = 9;
+assert_eq!(data[3], 9);")]
     #[inline]
     pub fn new(data: &'a mut [T], shape: [usize; RANK]) -> Result<Self, Error> {
         let descriptor = dense(data, shape)?;
@@ -121,6 +124,13 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     ///
     /// # Errors
     /// As for [`Section::new`].
+    ///
+    /// ```
+    /// let mut data = [0; 6];
+    /// stridewise::SectionMut::column_major(&mut data, [2, 3])?[[1, 0]] = 9;
+    /// assert_eq!(data[1], 9);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     #[inline]
     pub fn column_major(data: &'a mut [T], mut shape: [usize; RANK]) -> Result<Self, Error> {
         shape.reverse();
@@ -167,6 +177,14 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     ///
     /// # Panics
     /// If the size or the span passes `isize::MAX` bytes.
+    ///
+    /// ```
+    /// let mut data = [0u16; 5];
+    /// // SAFETY: elements 0, 2 and 4 of `data` outlive the section, and nothing else uses them.
+    /// unsafe { stridewise::SectionMut::from_raw_parts(data.as_mut_ptr(), [3], [4]) }.fill(1);
+    /// assert_eq!(data, [1, 0, 1, 0, 1]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     #[inline]
     #[track_caller]
     pub unsafe fn from_raw_parts(

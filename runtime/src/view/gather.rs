@@ -100,6 +100,8 @@ impl<'a, T, const RANK: usize, L> IntoIterator for Gather<'a, T, RANK, L> {
 
 impl<'a, T, const RANK: usize> Gather<'a, T, RANK> {
     /// Iterates over the elements, last axis fastest.
+    ///
+    #[doc = example!(picked: Gather, "assert!(picked.iter().eq(&[12, 10, 12]));")]
     #[inline]
     pub fn iter(&self) -> GatherIter<'a, T, RANK> {
         (*self).into_iter()
@@ -109,6 +111,12 @@ impl<'a, T, const RANK: usize> Gather<'a, T, RANK> {
 #[cfg(feature = "alloc")]
 impl<T, const RANK: usize> Gather<'_, T, RANK, super::Computed> {
     /// Iterates over the elements, last axis fastest.
+    ///
+    /// ```
+    /// let (data, list) = ([10, 11, 12], [3, 1]);
+    /// assert!(stridewise::section![data[list[:] - 1]].iter().eq(&[12, 10]));
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     #[inline]
     pub fn iter(&self) -> GatherIter<'_, T, RANK> {
         self.as_gather().into_iter()
@@ -117,12 +125,16 @@ impl<T, const RANK: usize> Gather<'_, T, RANK, super::Computed> {
 
 impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
     /// The same elements, by lists that are borrowed from this one.
+    ///
+    #[doc = example!(picked: Gather, "assert_eq!(picked.as_gather().to_vec(), [12, 10, 12]);")]
     #[inline]
     pub fn as_gather(&self) -> Gather<'_, T, RANK> {
         Gather { listed: self.listed, lists: (), borrow: PhantomData }
     }
 
     /// The element at `index`, or `None` if that is outside the shape.
+    ///
+    #[doc = example!(picked: Gather, "assert_eq!((picked.get([1]), picked.get([3])), (Some(&10), None));")]
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&'a T> {
         // SAFETY: the invariant.
@@ -150,6 +162,10 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
     ///
     /// # Errors
     /// [`Error::LengthMismatch`] unless `slice` has as many elements.
+    ///
+    #[doc = example!(picked: Gather, "let mut copy = [0; 3];
+picked.copy_to_slice(&mut copy)?;
+assert_eq!(copy, [12, 10, 12]);")]
     #[inline]
     pub fn copy_to_slice(&self, slice: &mut [T]) -> Result<(), Error>
     where
@@ -184,6 +200,8 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
     }
 
     /// Copies the elements into a `Vec`.
+    ///
+    #[doc = example!(picked: Gather, "assert_eq!(picked.to_vec(), [12, 10, 12]);")]
     #[cfg(feature = "alloc")]
     pub fn to_vec(&self) -> alloc::vec::Vec<T>
     where
@@ -201,18 +219,25 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
 
 impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
     /// The same elements, to read.
+    ///
+    #[doc = example!(picked: Scatter, "assert_eq!(picked.as_gather().to_vec(), [12, 10, 12]);")]
     #[inline]
     pub fn as_gather(&self) -> Gather<'_, T, RANK> {
         self.elements.as_gather()
     }
 
     /// The element at `index`, or `None` if that is outside the shape.
+    ///
+    #[doc = example!(picked: Scatter, "assert_eq!((picked.get([1]), picked.get([3])), (Some(&10), None));")]
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&T> {
         self.elements.get(index)
     }
 
     /// The element at `index`, to write to, or `None` if that is outside the shape.
+    ///
+    #[doc = example!(picked: Scatter, "*picked.get_mut([1]).unwrap() = 7;
+assert_eq!(data, [7, 11, 12]);")]
     #[inline]
     pub fn get_mut(&mut self, index: [usize; RANK]) -> Option<&mut T> {
         // SAFETY: the invariant. The borrow of `self` keeps a repeat from being reached.
@@ -220,12 +245,16 @@ impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
     }
 
     /// Iterates over the elements, last axis fastest.
+    ///
+    #[doc = example!(picked: Scatter, "assert!(picked.iter().eq(&[12, 10, 12]));")]
     #[inline]
     pub fn iter(&self) -> GatherIter<'_, T, RANK> {
         self.as_gather().into_iter()
     }
 
     /// Copies the elements into a `Vec`.
+    ///
+    #[doc = example!(picked: Scatter, "assert_eq!(picked.to_vec(), [12, 10, 12]);")]
     #[cfg(feature = "alloc")]
     pub fn to_vec(&self) -> alloc::vec::Vec<T>
     where
@@ -246,6 +275,9 @@ impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
     }
 
     /// Sets every element to `value`.
+    ///
+    #[doc = example!(picked: Scatter, "picked.fill(7);
+assert_eq!(data, [7, 11, 7]);")]
     pub fn fill(&mut self, value: T)
     where
         T: Clone,
@@ -257,6 +289,9 @@ impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
     ///
     /// # Errors
     /// [`Error::LengthMismatch`] unless `slice` has as many elements.
+    ///
+    #[doc = example!(picked: Scatter, "picked.copy_from_slice(&[1, 2, 3])?;
+assert_eq!(data, [2, 11, 3]);")]
     #[inline]
     pub fn copy_from_slice(&mut self, slice: &[T]) -> Result<(), Error>
     where
@@ -272,6 +307,9 @@ impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
     ///
     /// # Errors
     /// [`Error::ShapeMismatch`] unless `source` has the same shape.
+    ///
+    #[doc = example!(picked: Scatter, "picked.copy_from(stridewise::Section::from(&[1, 2, 3]))?;
+assert_eq!(data, [2, 11, 3]);")]
     pub fn copy_from(&mut self, source: Section<'_, T, RANK>) -> Result<(), Error>
     where
         T: Copy,
@@ -319,18 +357,24 @@ macro_rules! readers {
     ($view:ident $(.$field:ident)?) => {
         impl<T, const RANK: usize, L> $view<'_, T, RANK, L> {
             /// The length of each axis.
+            ///
+            #[doc = example!(picked: $view, "assert_eq!(picked.shape(), [3]);")]
             #[inline]
             pub fn shape(&self) -> [usize; RANK] {
                 self$(.$field)?.listed.shape
             }
 
             /// The number of elements, with each repeat counted.
+            ///
+            #[doc = example!(picked: $view, "assert_eq!(picked.len(), 3);")]
             #[inline]
             pub fn len(&self) -> usize {
                 self$(.$field)?.listed.len()
             }
 
             /// Whether any axis has length 0.
+            ///
+            #[doc = example!(picked: $view, "assert!(!picked.is_empty());")]
             #[inline]
             pub fn is_empty(&self) -> bool {
                 self.len() == 0

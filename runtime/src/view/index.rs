@@ -55,12 +55,17 @@ pub(super) fn out_of_bounds(axis: usize, index: i128, lower: isize, len: usize) 
 
 impl<T, const RANK: usize> SectionMut<'_, T, RANK> {
     /// The element at `index`, if it is inside the shape.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!((table.get([1, 2]), table.get([2, 1])), (Some(&5), None));")]
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&T> {
         self.as_section().get(index)
     }
 
     /// The element at `index` to write to, if it is inside the shape.
+    ///
+    #[doc = example!(table: SectionMut, "*table.get_mut([1, 0]).unwrap() = 9;
+assert_eq!(data[3], 9);")]
     #[inline]
     pub fn get_mut(&mut self, index: [usize; RANK]) -> Option<&mut T> {
         // SAFETY: `locate` gives an element, and `self` is borrowed exclusively.

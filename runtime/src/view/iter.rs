@@ -35,6 +35,8 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
 
 impl<T, const RANK: usize> SectionMut<'_, T, RANK> {
     /// Iterates over the elements, last axis fastest.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.iter().sum::<i32>(), 15);")]
     #[inline]
     pub fn iter(&self) -> Iter<'_, T, RANK> {
         self.as_section().iter()

@@ -1,8 +1,5 @@
 //! Borrowed sections and their iterators.
 
-#[macro_use]
-mod example;
-
 mod axes;
 mod cast;
 mod convert;

@@ -60,24 +60,32 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
     }
 
     /// Where the elements lie, counted from the start of the array that the section was taken from.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.descriptor().strides(), [12, 4]);")]
     #[inline]
     pub const fn descriptor(&self) -> Descriptor<RANK> {
         self.descriptor
     }
 
     /// The length of each axis.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.shape(), [2, 3]);")]
     #[inline]
     pub const fn shape(&self) -> [usize; RANK] {
         self.descriptor.shape()
     }
 
     /// The number of elements, which is 1 at rank 0.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.len(), 6);")]
     #[inline]
     pub const fn len(&self) -> usize {
         self.descriptor.len()
     }
 
     /// Whether any axis has length 0.
+    ///
+    #[doc = example!(table: Section, "assert!(table.slice_axis(0, 1..1, 1)?.is_empty());")]
     #[inline]
     pub const fn is_empty(&self) -> bool {
         self.descriptor.is_empty()
@@ -85,6 +93,8 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
 
     /// The address of the first element, which under a negative stride is not the lowest.
     /// The others are reached by the [strides](Descriptor::strides); the gaps are not borrowed.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.as_ptr(), &table[[0, 0]]);")]
     #[inline]
     pub const fn as_ptr(&self) -> *const T {
         self.base.as_ptr().wrapping_add(self.descriptor.offset()).cast()
@@ -222,6 +232,8 @@ assert!(table.transposed().reshape([6]).is_err());")]
     }
 
     /// Numbers each axis from its entry in `lower`, as Fortran's `a(1:n, -2:2)` does.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.with_lower_bounds([1, -1])[[2, -1]], 3);")]
     #[inline]
     pub const fn with_lower_bounds(self, lower: [isize; RANK]) -> Shifted<Self, RANK> {
         Shifted { section: self, lower }

@@ -51,60 +51,82 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     }
 
     /// A shared view of the same elements. `Section::from` gives one that keeps the lifetime.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.as_section().transposed()[[0, 1]], table[[1, 0]]);")]
     #[inline]
     pub const fn as_section(&self) -> Section<'_, T, RANK> {
         self.elements
     }
 
     /// A shorter borrow of the same elements, for a call that would otherwise consume this one.
+    ///
+    #[doc = example!(table: SectionMut, "table.reborrow().index_axis(0, 1)?.fill(9);
+assert_eq!(table.to_vec(), [0, 1, 2, 9, 9, 9]);")]
     #[inline]
     pub const fn reborrow(&mut self) -> SectionMut<'_, T, RANK> {
         SectionMut { ..*self }
     }
 
     /// Where the elements lie, counted from the start of the array that the section was taken from.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.descriptor().strides(), [12, 4]);")]
     #[inline]
     pub const fn descriptor(&self) -> Descriptor<RANK> {
         self.elements.descriptor()
     }
 
     /// The length of each axis.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.shape(), [2, 3]);")]
     #[inline]
     pub const fn shape(&self) -> [usize; RANK] {
         self.elements.shape()
     }
 
     /// The number of elements, which is 1 at rank 0.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.len(), 6);")]
     #[inline]
     pub const fn len(&self) -> usize {
         self.elements.len()
     }
 
     /// Whether any axis has length 0.
+    ///
+    #[doc = example!(table: SectionMut, "assert!(table.slice_axis(0, 1..1, 1)?.is_empty());")]
     #[inline]
     pub const fn is_empty(&self) -> bool {
         self.elements.is_empty()
     }
 
     /// The address of the first element, as [`Section::as_ptr`] gives it.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.as_ptr(), &table[[0, 0]]);")]
     #[inline]
     pub const fn as_ptr(&self) -> *const T {
         self.elements.as_ptr()
     }
 
     /// The address of the first element, through which the elements may be written.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.as_mut_ptr(), data.as_mut_ptr());")]
     #[inline]
     pub const fn as_mut_ptr(&mut self) -> *mut T {
         self.as_ptr().cast_mut()
     }
 
     /// The elements as a slice, if they lie in order with no gaps.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.index_axis(0, 1)?.as_slice(), Some(&[3, 4, 5][..]));")]
     #[inline]
     pub fn as_slice(&self) -> Option<&[T]> {
         self.elements.as_slice()
     }
 
     /// The elements as a mutable slice, if they lie in order with no gaps.
+    ///
+    #[doc = example!(table: SectionMut, "table.as_mut_slice().unwrap().reverse();
+assert_eq!(data, [5, 4, 3, 2, 1, 0]);")]
     #[inline]
     #[doc(alias = "as_slice_mut")]
     pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
@@ -113,6 +135,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     }
 
     /// Sets every element to `value`.
+    ///
+    #[doc = example!(table: SectionMut, "table.index_axis(1, 0)?.fill(7);
+assert_eq!(data, [7, 1, 2, 7, 4, 5]);")]
     #[inline]
     pub fn fill(&mut self, value: T)
     where
@@ -124,6 +149,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     }
 
     /// Reverses the order of the axes, as [`Section::transposed`] does.
+    ///
+    #[doc = example!(table: SectionMut, "table.transposed()[[2, 0]] = 9;
+assert_eq!(data[2], 9);")]
     #[inline]
     #[must_use = "this gives a new view, and moves no data"]
     pub fn transposed(self) -> Self {
@@ -134,6 +162,8 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     ///
     /// # Errors
     /// As for [`Section::permuted`].
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.permuted([1, 0])?.shape(), [3, 2]);")]
     #[inline]
     pub fn permuted(self, axes: [usize; RANK]) -> Result<Self, Error> {
         Ok(Self { elements: self.elements.permuted(axes)?, ..self })
@@ -143,6 +173,9 @@ impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     ///
     /// # Errors
     /// As for [`Section::slice_axis`].
+    ///
+    #[doc = example!(table: SectionMut, "table.slice_axis(1, 0..3, 2)?.fill(7);
+assert_eq!(data, [7, 1, 7, 7, 4, 7]);")]
     #[inline]
     pub fn slice_axis(self, axis: usize, range: Range<usize>, step: isize) -> Result<Self, Error> {
         Ok(Self { elements: self.elements.slice_axis(axis, range, step)?, ..self })
@@ -193,6 +226,9 @@ assert_eq!(data, [0, 1, 2, 3, 9, 5]);")]
     }
 
     /// Numbers each axis from its entry in `lower`, as Fortran's `a(1:n, -2:2)` does.
+    ///
+    #[doc = example!(table: SectionMut, "table.with_lower_bounds([1, -1])[[2, -1]] = 9;
+assert_eq!(data[3], 9);")]
     #[inline]
     pub const fn with_lower_bounds(self, lower: [isize; RANK]) -> Shifted<Self, RANK> {
         Shifted { section: self, lower }

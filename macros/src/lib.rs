@@ -28,6 +28,16 @@ pub fn section(input: TokenStream) -> TokenStream {
     section::expand(input.into()).into()
 }
 
+/// Implements the runtime's `Concrete` for each length up to the given one.
+#[doc(hidden)]
+#[proc_macro]
+pub fn each_length(last: TokenStream) -> TokenStream {
+    let last: usize = last.to_string().parse().expect("the input is a number");
+    let impls: String =
+        (0..=last).map(|len| format!("impl Concrete for Fixed<{len}> {{}}")).collect();
+    impls.parse().expect("they are Rust")
+}
+
 /// The body of the `printf` macros, which pass their `$crate` first.
 #[cfg(feature = "printf")]
 #[doc(hidden)]

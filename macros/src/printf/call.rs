@@ -1,6 +1,6 @@
 //! `printf!(item, FORMAT, arguments…)`
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
@@ -18,28 +18,78 @@ pub(super) fn expand(krate: &Crate, input: ParseStream) -> Result<TokenStream> {
     };
     check_constant(format)?;
 
-    let count = arguments.len();
-    let words = arguments.iter().enumerate().map(|(index, argument)| {
+    let (count, is_in_reach) = (arguments.len(), is_in_reach_of_an_item(format));
+    let mut early = TokenStream::new();
+    let mut words = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
         let span = argument.span();
         let module = krate.module(span);
         if is_string(argument) {
-            quote_spanned! {span=>
-                &const { #module::__private::literal(&#format, #index, #count, #argument) }
-            }
-        } else {
-            let parameter = quote_spanned! {span=>
-                const { #module::__private::Parameter::new(&#format, #index, #count) }
-            };
-            let value = quote!(&(#argument));
-            let words = quote_spanned!(span=> #module::__private::words(#value, #parameter));
-            quote!(::core::convert::AsRef::<[::core::primitive::u64]>::as_ref(&#words))
+            let literal = quote_spanned!(span=> #module::__private::literal(&#format, #index, #count, #argument));
+            early.extend(quote!(#literal;));
+            words.push(quote_spanned!(span=> &const { #literal }));
+            continue;
         }
+        let parameter = quote_spanned! {span=>
+            const { #module::__private::Parameter::new(&#format, #index, #count) }
+        };
+        let mut value = quote!(&(#argument));
+        if is_in_reach {
+            value = with_type_checked(&module, &value, &quote!((&#format, #index, #count)), span);
+        }
+        let these = quote_spanned!(span=> #module::__private::words(#value, #parameter));
+        words.push(quote!(::core::convert::AsRef::<[::core::primitive::u64]>::as_ref(&#these)));
+    }
+    let (span, module) = (format.span(), krate.module(format.span()));
+    let call = quote_spanned!(span=> #module::__private::call(&#format, #count));
+    let early = is_in_reach.then(|| quote!(const _: () = { #call; #early };));
+    let checked = quote_spanned!(span=> const { #call });
+    Ok(quote!((#item).__printf({ #early #checked }, &[#(#words),*])))
+}
+
+/// Whether `format` plainly names no generic parameter, so that an inner item can use it. Those are what
+/// `cargo check` evaluates.
+fn is_in_reach_of_an_item(format: &Expr) -> bool {
+    let Expr::Path(syn::ExprPath { qself: None, path, .. }) = bare(format) else { return false };
+    let is_module =
+        |segment: &syn::PathSegment| !segment.ident.to_string().starts_with(char::is_uppercase);
+    path.segments.iter().all(|segment| segment.arguments.is_none())
+        && path.segments.iter().rev().skip(1).all(is_module)
+}
+
+/// The reference `value`, whose type a constant checks with those `arguments`. The runtime's `concrete`
+/// module says how.
+fn with_type_checked(
+    module: &TokenStream,
+    value: &TokenStream,
+    arguments: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    let span = Span::mixed_site().located_at(span);
+    let arguments = arguments.clone().into_iter().map(|mut token| {
+        token.set_span(span);
+        token
     });
-    let module = krate.module(format.span());
-    let checked = quote_spanned! {format.span()=>
-        const { #module::__private::call(&#format, #count) }
-    };
-    Ok(quote!((#item).__printf(#checked, &[#(#words),*])))
+    quote_spanned! {span=>
+        match #value {
+            __value => {
+                use #module::__private as __stridewise;
+                struct __Argument<T>(T);
+                impl<__S: __stridewise::Value + ?::core::marker::Sized, __Lanes: __stridewise::Known>
+                    __Argument<(__stridewise::PhantomData<__S>, __Lanes)>
+                {
+                    const CHECKED: __stridewise::PhantomData<(__stridewise::PhantomData<__S>, __Lanes)> = {
+                        __stridewise::foresee::<__S, __Lanes> #(#arguments)*;
+                        __stridewise::PhantomData
+                    };
+                }
+                let __Argument::CHECKED = __stridewise::Erased(
+                    __stridewise::Given(__value), (__stridewise::Axis(0),), __stridewise::PhantomData, __stridewise::PhantomData,
+                ).2;
+                __value
+            }
+        }
+    }
 }
 
 /// An expression without the invisible groups that `macro_rules!` puts round it.

@@ -19,7 +19,7 @@ const MAX_RANK: usize = 64;
 const MAX_ROOT_AXES: usize = 12;
 
 /// In place of an axis: a subscript that has none, and one that is applied by a call of its own.
-const INDEX: u8 = u8::MAX;
+pub(super) const INDEX: u8 = u8::MAX;
 const LATER: u8 = u8::MAX - 1;
 
 pub(super) struct Axis<'a> {
@@ -131,7 +131,7 @@ pub(super) fn is_closed(range: &Subscript) -> bool {
 
 /// The axes of one statement, or of one view in a tuple, and its parts.
 pub(super) struct Domain<'a> {
-    number: usize,
+    pub number: usize,
     pub axes: Vec<Axis<'a>>,
     /// An index list comes before the part that it is in.
     pub parts: Vec<Part<'a>>,
@@ -234,6 +234,17 @@ impl<'a> Domain<'a> {
         Ok(number)
     }
 
+    /// What an error in `part` calls the first part that shares an unnamed axis with it, and `part` itself.
+    /// With only one part there is no doubt.
+    pub fn operands_of(&self, part: &Part) -> Option<TokenStream> {
+        let is_unnamed = |&axis: &usize| self.axes[axis].name.is_none();
+        let shares = |other: &&Part| {
+            other.axes().filter(is_unnamed).any(|axis| part.axes().any(|it| it == axis))
+        };
+        let (first, own) = (self.parts.iter().find(shares).unwrap_or(part).text(), part.text());
+        (self.parts.iter().filter(|part| !part.is_list).count() > 1).then(|| code!(&[#first, #own]))
+    }
+
     /// Each subscript where the name of `axis` stands alone.
     fn alone(&self, axis: usize) -> Vec<(&Part<'a>, &Applied<'a>)> {
         let all =
@@ -245,11 +256,11 @@ impl<'a> Domain<'a> {
     /// Emits every check. A selection has no root, and `start`s from a cursor instead.
     pub fn check(&self, expansion: &mut Expansion<'a>, start: Option<&TokenStream>) -> Result<()> {
         let (domain, rank) = (self.variable(), self.axes.len());
-        let foresight = variable("foresight", self.number, Span::mixed_site());
+        let foresight = self.foreseen();
         expansion.checks.extend(code!(let mut #domain = __stridewise::Domain::<#rank>::UNKNOWN;));
         expansion
             .foresight
-            .extend(code!(let #foresight = &mut { __stridewise::Foresight::<#rank>::START };));
+            .prepare(code!(let #foresight = &mut { __stridewise::Foresight::<#rank>::START };));
         self.parts.iter().for_each(|part| self.follow_types(expansion, part, start));
         // Subscripts are evaluated from left to right, so the ranges after `for` come last.
         let mut selected = TokenStream::new();
@@ -264,8 +275,7 @@ impl<'a> Domain<'a> {
             expansion.checks.extend(code!(let #named = #domain;));
         }
         expansion.checks.extend(selected);
-        let mut seen = Vec::new();
-        self.parts.iter().for_each(|part| self.foresee(expansion, part, &foresight, &mut seen));
+        self.foresee(&mut expansion.foresight);
         Ok(())
     }
 
@@ -392,15 +402,16 @@ impl<'a> Domain<'a> {
         for &(part, each) in alone.iter().filter(|_| needs_axis && !is_held) {
             let (span, cursor, at, follows) =
                 (each.span, part.variable("cursor"), each.number, range.is_none());
-            expansion.foresee(part, quote_spanned!(span=> __stridewise::Foresight::alone(#foresight, #cursor, #at, #axis, #follows);));
+            let right = part.text();
+            let check = quote_spanned!(span=> __stridewise::Foresight::alone(#foresight, #cursor, #at, #axis, #follows, [#text, #right]););
+            expansion.foresight.follow(part);
+            if alone.len() > 1 {
+                expansion.foresight.check(check, true);
+            } else {
+                expansion.foresight.prepare(check);
+            }
             if let Some(first) = over.filter(|first| !std::ptr::eq(first.1, each)) {
-                let ((a, b), (left, right)) =
-                    ((base_axis(first), base_axis((part, each))), (first.0.text(), part.text()));
-                expansion.checks.extend(same_length(
-                    [&text, &left, &right],
-                    [first.0.passed(first.1), part.passed(each)],
-                    span,
-                ));
+                let (a, b, left) = (base_axis(first), base_axis((part, each)), first.0.text());
                 expansion.check(&quote_spanned!(span=> __stridewise::same_axis(#a, #b, &[#text, #left, #right])), span);
             }
         }
@@ -418,15 +429,14 @@ impl<'a> Domain<'a> {
             .check(&quote_spanned!(span=> (&mut #domain).range(#axis, #at, #spelled, #over)), span);
         if range.is_constant() {
             let (spelled, closed) = (spell::subscript(range, span, &mut spell::value), !needs_axis);
-            expansion
-                .foresight
-                .extend(quote_spanned!(span=> __stridewise::Foresight::range(#foresight, #axis, #at, #spelled, #closed);));
+            let check = quote_spanned!(span=> __stridewise::Foresight::range(#foresight, #axis, #at, #spelled, #closed););
+            expansion.foresight.check(check, range.is_literal());
         }
         Ok(())
     }
 
     /// Whether a subscript is a name that runs over all of its axis, as `[..]` does.
-    fn is_whole(&self, each: &Applied) -> bool {
+    pub fn is_whole(&self, each: &Applied) -> bool {
         each.subscript.lone_name().is_some() && self.axes[each.axes[0]].range.is_none()
     }
 
@@ -454,7 +464,9 @@ impl<'a> Domain<'a> {
             axes.extend(vec![axis; each.subscript.width()]);
             later.extend((axis == LATER).then(|| self.apply(expansion, part, each, &own)));
         }
-        expansion.check(&quote_spanned!(span=> (&mut #numbers).select(&mut #own, [#(#subscripts),*], [#(#axes),*])), span);
+        let select = quote_spanned!(span=> (&mut #numbers).select(&mut #own, [#(#subscripts),*], [#(#axes),*]));
+        let select = expansion.unwrap_in(self.operands_of(part), &select, span);
+        expansion.checks.extend(quote_spanned!(span=> #select;));
         expansion.checks.extend(later);
     }
 
@@ -496,7 +508,8 @@ impl<'a> Domain<'a> {
             }
             Subscript::Sum(terms) => {
                 let terms = terms_of(terms, each, &mut |value| expansion.integer(value));
-                let sum = expansion.unwrap(
+                let sum = expansion.unwrap_in(
+                    self.operands_of(part),
                     &quote_spanned!(span=> (&mut #numbers).sum(&#domain, #at, #terms)),
                     span,
                 );
@@ -507,96 +520,15 @@ impl<'a> Domain<'a> {
         let number = each.lookup.expect("a list has a number");
         let (lookup, entries) =
             (variable("lookup", number, span), variable("entries", number, span));
-        let look_up = expansion.unwrap_trusted(look_up, span);
+        let look_up = expansion.context.trust(look_up);
+        let look_up =
+            expansion.unwrap_in(self.operands_of(part), &quote_spanned!(span=> (#look_up)), span);
         quote_spanned!(span=> let #lookup = #look_up; let #entries = #lookup.entries;)
     }
-
-    /// Has the compiler check what is constant in `part`, unless it has `seen` just that.
-    fn foresee(
-        &self,
-        expansion: &mut Expansion<'a>,
-        part: &Part<'a>,
-        foresight: &Ident,
-        seen: &mut Vec<String>,
-    ) {
-        let cursor = part.variable("cursor");
-        let has_field = part.place.steps.iter().any(|step| matches!(step, Step::Field(_)));
-        for each in &part.subscripts {
-            let (span, at) = (each.span, each.number);
-            let axis = each.axes.first().map_or(INDEX, |&axis| axis as u8);
-            let may_be_mask = part.is_list && part.axes().count() == 1 && axis != INDEX;
-            let given = if may_be_mask {
-                code!(__stridewise::Foresight::<0>::unless_mask(#cursor, #axis))
-            } else {
-                code!(#axis)
-            };
-            let is_shared = || {
-                self.parts
-                    .iter()
-                    .flat_map(Part::axes)
-                    .filter(|&other| other == usize::from(axis))
-                    .count()
-                    > 1
-            };
-            let (check, key) = match each.subscript {
-                all if spell::is_all(all) && !is_shared() => continue,
-                written @ (Subscript::Index(_) | Subscript::Range(..)) if written.is_constant() => {
-                    let spelled = spell::subscript(written, span, &mut spell::value);
-                    (
-                        quote_spanned!(span=> __stridewise::Foresight::subscript(#foresight, #cursor, #at, #given, #spelled);),
-                        spelled,
-                    )
-                }
-                Subscript::Range(_, Stop::Count(count), _)
-                    if count.purity <= super::model::Purity::Constant =>
-                {
-                    let count = spell::value(count);
-                    (
-                        quote_spanned!(span=> __stridewise::Foresight::count(#foresight, #given, #count);),
-                        count,
-                    )
-                }
-                sum @ Subscript::Sum(terms) if sum.is_constant() && !self.is_whole(each) => {
-                    let terms = terms_of(terms, each, &mut spell::value);
-                    (
-                        quote_spanned!(span=> __stridewise::Foresight::sum(#foresight, #cursor, #at, &#terms);),
-                        terms,
-                    )
-                }
-                _ => continue,
-            };
-            let key =
-                format!("{:?} {at} {given} {key}", (part.root, has_field.then_some(part.number)));
-            if !seen.contains(&key) {
-                seen.push(key);
-                expansion.foresee(part, check);
-            }
-        }
-    }
-}
-
-/// Has `cargo check` compare the axes that two cursors have just passed, if both are arrays'. The trait is
-/// made here so that its message can quote the name and the two operands.
-fn same_length(texts: [&String; 3], [a, b]: [Ident; 2], span: Span) -> TokenStream {
-    let [name, left, right] = texts.map(|text| text.replace('{', "{{").replace('}', "}}"));
-    let message =
-        format!("`{name}` has length {{LEFT}} in `{left}`, but length {{RIGHT}} in `{right}`");
-    let note = format!("to run over a part of each, end with `for {name} in lo:hi`");
-    quote_spanned! {span=> {
-        #[diagnostic::on_unimplemented(message = #message, label = "the lengths differ", note = #note)]
-        trait Agree<const LEFT: usize, const RIGHT: usize> {}
-        #[diagnostic::do_not_recommend]
-        impl<const LEN: usize> Agree<LEN, LEN> for () {}
-        // A second impl keeps the compiler from inferring that the two are one.
-        #[diagnostic::do_not_recommend]
-        impl Agree<0, { !0 }> for () {}
-        fn agree<const LEFT: usize, const RIGHT: usize>(_: __stridewise::Lengths<LEFT, RIGHT>) where (): Agree<LEFT, RIGHT> {}
-        if false { agree(#a.lengths(#b)); }
-    }}
 }
 
 /// An array of the runtime's terms.
-fn terms_of(
+pub(super) fn terms_of(
     terms: &[Term],
     each: &Applied,
     value: &mut impl FnMut(&super::model::Value) -> TokenStream,
@@ -618,14 +550,5 @@ impl Expansion<'_> {
         };
         let step = step.as_ref().map_or_else(|| number(1, span), spell::value);
         self.first(&quote_spanned!(span=> __stridewise::held_range(&(#range), #step)), span)
-    }
-
-    /// Adds a check for the compiler, which uses the cursor of `part`.
-    pub fn foresee(&mut self, part: &Part, check: TokenStream) {
-        let cursor = part.variable("cursor");
-        if !self.foreseen.contains(&cursor) {
-            self.foreseen.push(cursor);
-        }
-        self.foresight.extend(check);
     }
 }

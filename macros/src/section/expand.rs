@@ -150,9 +150,14 @@ fn check_apart(expansion: &mut Expansion, parts: &[(bool, &Part)]) {
                     code!(#left, #right),
                     ends(&b.place.written).1,
                 );
-                expansion.foresee(a, TokenStream::new());
-                expansion
-                    .foresee(b, quote_spanned!(span=> __stridewise::foresee_apart #arguments;));
+                let is_literal =
+                    a.place.subscripts().chain(b.place.subscripts()).all(Subscript::is_literal);
+                expansion.foresight.follow(a);
+                expansion.foresight.follow(b);
+                expansion.foresight.check(
+                    quote_spanned!(span=> __stridewise::foresee_apart #arguments;),
+                    is_literal,
+                );
             }
         }
     }

@@ -8,6 +8,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Lifetime;
 
+use super::foresight::Foresight;
 use super::model::{Context, Mode, Place, Purity, Value};
 use super::shape::is_plain_place;
 use super::spell;
@@ -67,9 +68,7 @@ pub(super) struct Expansion<'a> {
     subscripts: Vec<TokenStream>,
     /// The statements that follow the borrows.
     pub checks: TokenStream,
-    /// The checks that the compiler makes, and the cursors that they need.
-    pub foresight: TokenStream,
-    pub foreseen: Vec<Ident>,
+    pub foresight: Foresight,
     /// Whether it may stand in a `const`.
     pub is_const: bool,
 }
@@ -83,8 +82,7 @@ impl<'a> Expansion<'a> {
             count: 0,
             subscripts: Vec::new(),
             checks: TokenStream::new(),
-            foresight: TokenStream::new(),
-            foreseen: Vec::new(),
+            foresight: Foresight::default(),
             is_const: false,
         }
     }
@@ -144,6 +142,24 @@ impl<'a> Expansion<'a> {
         }
     }
 
+    /// The same, with an error that names those `operands`.
+    pub fn unwrap_in(
+        &self,
+        operands: Option<TokenStream>,
+        result: &TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        match (operands, self.context.mode) {
+            (None, _) => self.unwrap(result, span),
+            (Some(operands), Mode::Tries) => {
+                or_break(&quote_spanned!(span=> __stridewise::within(#result, #operands)), span)
+            }
+            (Some(operands), _) => {
+                quote_spanned!(span=> __stridewise::or_panic_in(#result, #operands))
+            }
+        }
+    }
+
     /// The same, for a call that is `unsafe`.
     pub fn unwrap_trusted(&self, call: TokenStream, span: Span) -> TokenStream {
         let call = self.context.trust(call);
@@ -160,13 +176,7 @@ impl<'a> Expansion<'a> {
     /// `scalars` and in the bases live as long as they would outside the macro.
     pub fn finish(self, scalars: &[TokenStream], result: &TokenStream) -> TokenStream {
         let Self {
-            context: Context { krate, mode, .. },
-            roots,
-            subscripts,
-            checks,
-            foresight,
-            foreseen,
-            ..
+            context: Context { krate, mode, .. }, roots, subscripts, checks, foresight, ..
         } = self;
         let span = Span::mixed_site();
         let traits = [(false, "Borrow"), (true, "BorrowMut")]
@@ -179,15 +189,7 @@ impl<'a> Expansion<'a> {
                 Ident::new(if *mutable { "stridewise_root_mut" } else { "stridewise_root" }, span);
             quote_spanned!(span=> __stridewise::Borrowed::<_, #mutable>::open(#base.#method()))
         });
-        let foresight = (!foreseen.is_empty()).then(|| {
-            code! {
-                let _ = [(#(#foreseen,)*), const {
-                    #(let #foreseen = __stridewise::Cursor::START;)*
-                    #foresight
-                    (#(#foreseen,)*)
-                }];
-            }
-        });
+        let foresight = foresight.finish();
         let names = (0..roots.len()).map(|number| variable("root", number, span));
         let inner =
             code!(match (#(#borrows,)*) { (#(ref #names,)*) => { #checks #foresight #result } });

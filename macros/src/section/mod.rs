@@ -2,12 +2,13 @@
 //!
 //! Rust's grammar has no `a[1:5]` or `#i`, so [`reader`] parses those by hand, with [`subscript`] and
 //! [`names`], and leaves placeholders that let syn parse the rest. [`form`] decides what the whole input
-//! is, and [`operands`] takes an expression apart. [`domain`] writes the checks, [`loops`] the bodies,
+//! is, and [`operands`] takes an expression apart. [`domain`] and [`foresight`] write the checks, [`loops`] the bodies,
 //! and [`expand`] the calls that they end in.
 
 mod domain;
 mod expand;
 mod expansion;
+mod foresight;
 mod form;
 mod lone;
 mod loops;

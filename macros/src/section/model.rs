@@ -3,6 +3,8 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::{BinOp, Member, Type};
 
+use super::tokens::{any_token, is_integer_type};
+
 /// How the macro was called.
 #[derive(Clone)]
 pub(super) struct Context {
@@ -182,6 +184,17 @@ pub(super) enum Form {
     Value(TokenStream),
 }
 
+impl Value {
+    /// Whether it is a constant that names nothing but integer types.
+    pub fn is_literal(&self) -> bool {
+        let is_a_name = |token: &TokenTree| match token {
+            TokenTree::Ident(name) => name != "as" && name != "const" && !is_integer_type(name),
+            _ => false,
+        };
+        self.purity <= Purity::Constant && !any_token(self.tokens.clone(), &mut { is_a_name })
+    }
+}
+
 impl Bound {
     pub fn value(&self) -> Option<&Value> {
         match self {
@@ -245,9 +258,10 @@ impl Subscript {
         matches!(self, Self::List(_) | Self::Computed(_))
     }
 
-    pub fn purity(&self) -> Purity {
+    /// Its integers, unless it has more than those.
+    fn values(&self) -> Option<Vec<&Value>> {
         let values = match self {
-            Self::List(_) | Self::Computed(_) | Self::Held(..) => return Purity::Effects,
+            Self::List(_) | Self::Computed(_) | Self::Held(..) => return None,
             Self::Index(index) => vec![index.value()],
             Self::Range(lo, Stop::Count(count), step) => {
                 vec![lo.value(), Some(count), step.as_ref()]
@@ -257,7 +271,16 @@ impl Subscript {
             }
             Self::Sum(terms) => terms.iter().flat_map(|term| &term.factors).map(Some).collect(),
         };
-        values.iter().flatten().map(|value| value.purity).max().unwrap_or(Purity::Literal)
+        Some(values.into_iter().flatten().collect())
+    }
+
+    pub fn purity(&self) -> Purity {
+        let most = |values: Vec<&Value>| values.iter().map(|value| value.purity).max();
+        self.values().map_or(Purity::Effects, |values| most(values).unwrap_or(Purity::Literal))
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.values().is_some_and(|values| values.into_iter().all(Value::is_literal))
     }
 
     pub fn is_constant(&self) -> bool {

@@ -103,6 +103,7 @@ pub(super) fn field(context: &Context, member: &Member) -> TokenStream {
             |__witness| {
                 __witness.holds_its_fields();
                 let _ = &(*__witness.element).#member;
+                __witness.stores(|| { let _ = (*__witness.element).#member; });
             },
             const {
                 let mut __probe = __stridewise::Probe::new();

@@ -2,18 +2,16 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::tokens::{is_group, is_lower_case, is_name, is_punct, starts_doubled, unwrapped};
+use super::tokens::{
+    is_group, is_integer_type, is_lower_case, is_name, is_punct, starts_doubled, unwrapped,
+};
 
 /// Whether a path can start with this token. An invisible group may hold a `$type:ty`.
 fn starts_path(token: &TokenTree) -> bool {
     match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
             match &unwrapped(group.stream())[..] {
-                [TokenTree::Ident(name)] if is_lower_case(name) => {
-                    let name = name.to_string();
-                    let width = name.strip_prefix(['u', 'i']);
-                    width.is_some_and(|width| width == "size" || width.parse::<u8>().is_ok())
-                }
+                [TokenTree::Ident(name)] if is_lower_case(name) => is_integer_type(name),
                 [.., TokenTree::Ident(name)] => !is_lower_case(name),
                 inside => is_punct(inside.last(), '>'),
             }

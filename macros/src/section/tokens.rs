@@ -93,6 +93,11 @@ pub(super) fn is_upper_case(name: &Ident) -> bool {
     !is_lower_case(name) && !name.to_string().trim_start_matches("r#").contains(char::is_lowercase)
 }
 
+pub(super) fn is_integer_type(name: &Ident) -> bool {
+    let name = name.to_string();
+    matches!(name.strip_prefix(['u', 'i']), Some("8" | "16" | "32" | "64" | "128" | "size"))
+}
+
 /// Text that is equal for tokens that are spelled alike and whose variables are the same ones.
 pub(super) fn spelling(tokens: TokenStream) -> String {
     fn write_all(text: &mut String, tokens: TokenStream) {

@@ -6,14 +6,15 @@ mod text;
 /// what it wrote before the bad value.
 ///
 /// The same text appears as a compile error when the compiler can see the mistake. Fields of type
-/// `&'static str` are for people to read, and their wording may change.
+/// `&'static str` are for people to read, and their wording may change. In a statement with several sections,
+/// `operand` is the one at fault, as it was written; otherwise it is empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text names its fields")]
 pub enum Error {
     /// `index` is not among the `len` indices of `axis`, which start at `lower`.
     #[non_exhaustive]
-    IndexOutOfBounds { axis: usize, index: i128, lower: isize, len: usize },
+    IndexOutOfBounds { axis: usize, index: i128, lower: isize, len: usize, operand: &'static str },
     /// A range reaches `index`, outside the `len` indices of `axis`, which start at `lower`.
     /// It was written as `lo`, `notation` (`:`, `:=` or `:+`), `hi` and `step`.
     #[non_exhaustive]
@@ -26,23 +27,38 @@ pub enum Error {
         index: i128,
         lower: isize,
         len: usize,
+        operand: &'static str,
     },
     /// `^back` lies before the first of the `len` indices of `axis`.
     #[non_exhaustive]
-    BeforeStart { axis: usize, back: i128, len: usize },
+    BeforeStart { axis: usize, back: i128, len: usize, operand: &'static str },
     /// On `axis`, walking from `lo` by `step` leads away from `hi`.
     #[non_exhaustive]
-    ReversedBounds { axis: usize, lo: i128, notation: &'static str, hi: i128, step: i128 },
+    ReversedBounds {
+        axis: usize,
+        lo: i128,
+        notation: &'static str,
+        hi: i128,
+        step: i128,
+        operand: &'static str,
+    },
     /// The step on `axis` is 0.
     #[non_exhaustive]
-    ZeroStep { axis: usize },
+    ZeroStep { axis: usize, operand: &'static str },
     /// A `lo:+count` on `axis` asks for fewer than no elements.
     #[non_exhaustive]
-    NegativeCount { axis: usize, count: i128 },
+    NegativeCount { axis: usize, count: i128, operand: &'static str },
     /// Entry `position` of an index list is `index`, outside the `len` indices of `axis`, which
     /// start at `lower`.
     #[non_exhaustive]
-    GatherOutOfBounds { axis: usize, position: usize, index: i128, lower: isize, len: usize },
+    GatherOutOfBounds {
+        axis: usize,
+        position: usize,
+        index: i128,
+        lower: isize,
+        len: usize,
+        operand: &'static str,
+    },
     /// `axis` is not below `rank`.
     #[non_exhaustive]
     NoSuchAxis { axis: usize, rank: usize },
@@ -71,7 +87,7 @@ pub enum Error {
     /// Two sections differ on `axis`: the destination or first operand has length `left`, and the
     /// other `right`.
     #[non_exhaustive]
-    ShapeMismatch { axis: usize, left: usize, right: usize },
+    ShapeMismatch { axis: usize, left: usize, right: usize, operands: [&'static str; 2] },
     /// The axis `name` stands alone in `first` and in `second`. There it has `left` indices from
     /// `left_lower` on, and `right` from `right_lower` on.
     #[non_exhaustive]
@@ -89,7 +105,7 @@ pub enum Error {
     NegativeName { name: &'static str, index: isize },
     /// A mask has `actual` entries along `axis`, which has `expected` indices.
     #[non_exhaustive]
-    MaskLength { axis: usize, expected: usize, actual: usize },
+    MaskLength { axis: usize, expected: usize, actual: usize, operand: &'static str },
     /// `reduction`, such as `max`, has no values to choose from.
     #[non_exhaustive]
     EmptyReduction { reduction: &'static str },
@@ -281,5 +297,28 @@ impl Error {
     #[track_caller]
     pub(crate) const fn panic(&self) -> ! {
         self.message().panic()
+    }
+}
+
+/// Two operands of a statement, as they were written: one that gave the axes their lengths, and one at fault.
+pub type Operands = &'static [&'static str; 2];
+
+impl Error {
+    /// The same error, naming the operands that it is about.
+    #[cold]
+    pub(crate) const fn within(mut self, both: Operands) -> Self {
+        match &mut self {
+            Self::IndexOutOfBounds { operand, .. }
+            | Self::RangeOutOfBounds { operand, .. }
+            | Self::BeforeStart { operand, .. }
+            | Self::ReversedBounds { operand, .. }
+            | Self::ZeroStep { operand, .. }
+            | Self::NegativeCount { operand, .. }
+            | Self::GatherOutOfBounds { operand, .. }
+            | Self::MaskLength { operand, .. } => *operand = both[1],
+            Self::ShapeMismatch { operands, .. } => *operands = *both,
+            _ => {}
+        }
+        self
     }
 }

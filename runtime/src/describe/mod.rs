@@ -4,7 +4,7 @@
 
 mod descriptor;
 pub(crate) mod dynamic;
-mod error;
+pub(crate) mod error;
 pub(crate) mod layout;
 pub(crate) mod message;
 pub(crate) mod overlap;

@@ -60,7 +60,9 @@ impl Bound {
     #[inline]
     const fn explain(self, error: Error, axis: usize, len: usize) -> Error {
         match self {
-            Self::FromEnd(back) if back > len as i128 => Error::BeforeStart { axis, back, len },
+            Self::FromEnd(back) if back > len as i128 => {
+                Error::BeforeStart { axis, back, len, operand: "" }
+            }
             _ => error,
         }
     }
@@ -151,14 +153,14 @@ impl Subscript {
         let (from, notation, to) = match self {
             Self::Index(bound) => {
                 return bound.explain(
-                    Error::IndexOutOfBounds { axis, index: lo, lower, len },
+                    Error::IndexOutOfBounds { axis, index: lo, lower, len, operand: "" },
                     axis,
                     len,
                 );
             }
-            Self::Range(_, _, 0) => return Error::ZeroStep { axis },
+            Self::Range(_, _, 0) => return Error::ZeroStep { axis, operand: "" },
             Self::Range(_, Stop::Count(count @ ..0), _) => {
-                return Error::NegativeCount { axis, count };
+                return Error::NegativeCount { axis, count, operand: "" };
             }
             Self::Range(from, Stop::Count(_), _) => (from, ":+", Bound::Open),
             Self::Range(from, Stop::Before(to) | Stop::After(to @ Bound::Open), _) => {
@@ -167,9 +169,19 @@ impl Subscript {
             Self::Range(from, Stop::After(to), _) => (from, ":=", to),
         };
         let Some(index) = outside else {
-            return Error::ReversedBounds { axis, lo, notation, hi, step };
+            return Error::ReversedBounds { axis, lo, notation, hi, step, operand: "" };
         };
-        let error = Error::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len };
+        let error = Error::RangeOutOfBounds {
+            axis,
+            lo,
+            notation,
+            hi,
+            step,
+            index,
+            lower,
+            len,
+            operand: "",
+        };
         from.explain(to.explain(error, axis, len), axis, len)
     }
 

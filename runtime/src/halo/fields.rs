@@ -165,7 +165,7 @@ impl Summary {
                 summary.scalars.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ layout.signature();
             if let Some(axis) = (0..RANK).find(|&axis| shape[axis] != descriptor.shape()[axis]) {
                 let (left, right) = (shape[axis], descriptor.shape()[axis]);
-                mismatch = Some(Error::ShapeMismatch { axis, left, right });
+                mismatch = Some(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
             }
         });
         mismatch.map_or(Ok(summary), Err)

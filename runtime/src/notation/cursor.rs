@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::Invariant;
-use super::extent::{Array, Axes, Beside, Extent, Known, Negative, extent_of};
+use super::extent::{Array, Axes, Extent, Known, Negative, extent_of};
 use super::field::{Field, Witness};
 use super::name::Name;
 use super::part::{Domain, Part};
@@ -92,15 +92,6 @@ impl<At, P, X: Known, E, Row> Cursor<At, (P, X, E), Row> {
         X: Negative<BACK>,
     {
         self
-    }
-
-    /// The lengths of the last axis and of that of `other`.
-    #[inline(always)]
-    pub const fn lengths<B, Q, Y, F, S>(self, _other: Cursor<B, (Q, Y, F), S>) -> X::Lengths
-    where
-        X: Beside<Y>,
-    {
-        X::LENGTHS
     }
 
     /// A name for the last axis.

@@ -43,33 +43,6 @@ impl Known for AnyStart {
     type Index = isize;
 }
 
-/// The lengths of two axes if both are arrays', and otherwise two zeros.
-pub struct Lengths<const LEFT: usize, const RIGHT: usize>;
-
-/// An extent, beside `Other`.
-pub trait Beside<Other> {
-    /// Their [`Lengths`].
-    type Lengths;
-    /// Its one value.
-    const LENGTHS: Self::Lengths;
-}
-
-macro_rules! beside {
-    ($([$($generics:tt)*] $left:ty, $right:ty => $lengths:ty;)*) => {$(
-        impl<$($generics)*> Beside<$right> for $left {
-            type Lengths = $lengths;
-            const LENGTHS: $lengths = Lengths;
-        }
-    )*};
-}
-beside! {
-    [const LEFT: usize, const RIGHT: usize] Fixed<LEFT>, Fixed<RIGHT> => Lengths<LEFT, RIGHT>;
-    [const LEN: usize] Fixed<LEN>, FromZero => Lengths<0, 0>;
-    [const LEN: usize] Fixed<LEN>, AnyStart => Lengths<0, 0>;
-    [X] FromZero, X => Lengths<0, 0>;
-    [X] AnyStart, X => Lengths<0, 0>;
-}
-
 /// An axis on which `-BACK` can be an index.
 #[diagnostic::on_unimplemented(
     message = "`-{BACK}` is negative, and indices do not wrap: write `^{BACK}` for {BACK} before the end",

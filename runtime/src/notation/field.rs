@@ -42,24 +42,37 @@ impl<E> Probe<E> {
     }
 }
 
-/// An element, in a closure that is never called.
+/// An element, in a closure that is never called. It is packed, so an inner closure captures all of it or none.
+#[repr(Rust, packed)]
 pub struct Witness<'a, E> {
     /// The element.
     pub element: &'a E,
+    not_sync: PhantomData<*const ()>,
 }
 
-/// The pointers that the `.` operator sees through.
+/// A closure that captures no [`Witness`].
+#[diagnostic::on_unimplemented(
+    message = "this field is not stored in the element: `{E}` reaches it through `Deref`, so the fields are not evenly spaced",
+    label = "not stored in the array itself",
+    note = "name the field that holds it, as in `items[..].0.field`; or in an expression, parentheses read it element by element: `(items[..]).field`"
+)]
+pub trait CallsNoDeref<E> {}
+
+#[diagnostic::do_not_recommend]
+impl<F: Send, E> CallsNoDeref<E> for F {}
+
+impl<E> Witness<'_, E> {
+    /// Takes a closure that only mentions a field. That captures nothing, unless it has to call `deref`.
+    pub fn stores(&self, _mention: impl CallsNoDeref<E>) {}
+}
+
+/// The pointers that the `.` operator sees through with no call of `deref`.
 pub trait Pointer {}
 
 impl<T: ?Sized> Pointer for &T {}
 impl<T: ?Sized> Pointer for &mut T {}
-impl<P> Pointer for core::pin::Pin<P> {}
 #[cfg(feature = "alloc")]
 impl<T: ?Sized> Pointer for alloc::boxed::Box<T> {}
-#[cfg(feature = "alloc")]
-impl<T: ?Sized> Pointer for alloc::rc::Rc<T> {}
-#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
-impl<T: ?Sized> Pointer for alloc::sync::Arc<T> {}
 
 /// Implemented for nothing.
 #[diagnostic::on_unimplemented(

@@ -1,25 +1,20 @@
-//! The checks that run in an inline `const` block, where a panic is a compile error.
+//! The checks that run in a constant, where a panic is a compile error.
 //!
-//! They only report: each is made again at run time. The block learns the types from its cursors, which
+//! They only report: each is made again at run time. The constant learns the types from its cursors, which
 //! the compiler infers from those outside it.
 
 use super::cursor::Cursor;
 use super::extent::{Axes, Extent, extent_of};
 use super::list::Entry;
-use super::part::{Domain, INDEX, Part, Term};
+use super::part::{Domain, INDEX, Part, Term, same_axis};
 use crate::Error;
-use crate::describe::message::{Message, message};
+use crate::describe::error::Operands;
 use crate::describe::overlap::{Access, meet};
 use crate::describe::subscript::{BaseAxis, Bound, Pick, Stop, Subscript};
 
 /// What a constant subscript picks, if that does not depend on what only run time knows. On an
 /// axis of unknown length it may yet prove out of bounds.
-#[allow(clippy::result_large_err, reason = "it runs at compile time")]
-const fn foresee(
-    axis: usize,
-    extent: Extent,
-    subscript: Subscript,
-) -> Result<Option<Pick>, Message> {
+const fn foresee(axis: usize, extent: Extent, subscript: Subscript) -> Result<Option<Pick>, Error> {
     let (lower, len) = match extent {
         Extent::Fixed(len) => (0, len),
         Extent::FromZero => (0, usize::MAX),
@@ -34,10 +29,8 @@ const fn foresee(
     match (subscript.resolve(axis, lower, len), extent) {
         (Ok(pick), _) => Ok(if exact { Some(pick) } else { None }),
         (Err(error), Extent::Fixed(_))
-        | (Err(error @ (Error::ZeroStep { .. } | Error::NegativeCount { .. })), _) => {
-            Err(error.message())
-        }
-        (Err(error @ Error::ReversedBounds { .. }), _) if exact => Err(error.message()),
+        | (Err(error @ (Error::ZeroStep { .. } | Error::NegativeCount { .. })), _) => Err(error),
+        (Err(error @ Error::ReversedBounds { .. }), _) if exact => Err(error),
         (
             Err(Error::IndexOutOfBounds { index, .. } | Error::RangeOutOfBounds { index, .. }),
             Extent::FromZero,
@@ -46,8 +39,9 @@ const fn foresee(
     }
 }
 
-const fn before_zero(axis: usize, index: i128) -> Message {
-    message!("axis " {axis} ": index " {index} " is before index 0; nothing wraps, and `^k` is k before the end")
+/// The error for a negative index, on an axis whose length is not known.
+const fn before_zero(axis: usize, index: i128) -> Error {
+    Error::IndexOutOfBounds { axis, index, lower: 0, len: usize::MAX, operand: "" }
 }
 
 /// The bounds of a subscript, lower end of the axis first. A count stands on no bound.
@@ -68,23 +62,26 @@ const fn fixed<P: Axes>(number: usize) -> Option<BaseAxis> {
     }
 }
 
-#[track_caller]
-const fn require(check: Result<(), Error>) {
-    if let Err(error) = check {
-        error.panic()
-    }
-}
-
 /// The axes of a statement whose lengths the compiler knows.
 pub struct Foresight<const RANK: usize> {
     domain: Domain<RANK>,
-    /// For each name, an array's axis on which it stands alone.
-    alone: [Option<BaseAxis>; RANK],
+    /// For each name, an array's axis on which it stands alone, and the operand that has it.
+    alone: [Option<(BaseAxis, &'static str)>; RANK],
+    /// Those that the next error is to name.
+    pub operands: Operands,
 }
 
 impl<const RANK: usize> Foresight<RANK> {
     /// Before the first subscript.
-    pub const START: Self = Self { domain: Domain::UNKNOWN, alone: [None; RANK] };
+    pub const START: Self =
+        Self { domain: Domain::UNKNOWN, alone: [None; RANK], operands: &[""; 2] };
+
+    #[track_caller]
+    const fn require(operands: Operands, check: Result<(), Error>) {
+        if let Err(error) = check {
+            error.within(operands).panic()
+        }
+    }
 
     /// Checks subscript `number` of a part, which gives the loop that `axis`.
     #[track_caller]
@@ -96,7 +93,7 @@ impl<const RANK: usize> Foresight<RANK> {
         subscript: Subscript,
     ) {
         match (foresee(number, extent_of::<P>(number).0, subscript), subscript) {
-            (Err(message), _) => message.panic(),
+            (Err(error), _) => error.within(self.operands).panic(),
             (Ok(Some(pick)), _) => self.count(axis, pick.count as i128),
             (_, Subscript::Range(_, Stop::Count(count), _)) => self.count(axis, count),
             _ => {}
@@ -107,7 +104,7 @@ impl<const RANK: usize> Foresight<RANK> {
     #[track_caller]
     pub const fn count(&mut self, axis: u8, count: i128) {
         if axis != INDEX && count >= 0 {
-            require(self.domain.agree(axis as usize, count as usize));
+            Self::require(self.operands, self.domain.agree(axis as usize, count as usize));
         }
     }
 
@@ -118,15 +115,22 @@ impl<const RANK: usize> Foresight<RANK> {
 
     /// Notes that the name of `axis` stands alone in subscript `number`. If it `follows`, it has no range
     /// of its own.
+    #[track_caller]
     pub const fn alone<E, P: Axes, Row>(
         &mut self,
         _: Cursor<E, P, Row>,
         number: usize,
         axis: usize,
         follows: bool,
+        [name, operand]: [&'static str; 2],
     ) {
         if let Some(over) = fixed::<P>(number) {
-            self.alone[axis] = Some(over);
+            match self.alone[axis] {
+                Some((known, first)) => {
+                    Self::require(self.operands, same_axis(known, over, &[name, first, operand]))
+                }
+                None => self.alone[axis] = Some((over, operand)),
+            }
             if follows {
                 self.domain.follow(axis, over);
             }
@@ -137,8 +141,12 @@ impl<const RANK: usize> Foresight<RANK> {
     #[track_caller]
     pub const fn range(&mut self, axis: usize, number: usize, range: Subscript, closed: bool) {
         match self.alone[axis] {
-            _ if closed => require(self.domain.range(axis, number, range, None)),
-            Some(over) => require(self.domain.range(axis, number, range, Some(over))),
+            _ if closed => {
+                Self::require(self.operands, self.domain.range(axis, number, range, None))
+            }
+            Some((over, _)) => {
+                Self::require(self.operands, self.domain.range(axis, number, range, Some(over)))
+            }
             None => {}
         }
     }
@@ -163,12 +171,8 @@ impl<const RANK: usize> Foresight<RANK> {
             }
             term += 1;
         }
-        match Part::<1, RANK>::sum_over(number, over, terms, &self.domain) {
-            Err(Error::IndexOutOfBounds { index: index @ ..0, .. }) if over.len == usize::MAX => {
-                before_zero(number, index).panic()
-            }
-            Err(error) => error.panic(),
-            Ok(_) => {}
+        if let Err(error) = Part::<1, RANK>::sum_over(number, over, terms, &self.domain) {
+            error.within(self.operands).panic()
         }
     }
 }

@@ -27,10 +27,12 @@ use crate::{Error, Gather, Scatter};
     note = "a mask needs the `alloc` feature"
 )]
 pub trait Entry: Copy {
+    /// Whether it is `bool`.
     const IS_MASK: bool;
 
-    /// What the loop reads, and what owns that.
+    /// What the loop reads.
     type Index: Integer;
+    /// What owns that.
     type Owner;
 
     /// The index that an entry stands for. A mask's is 1 where it is true.
@@ -83,7 +85,14 @@ impl<I: Integer> Entry for I {
             && let Some((position, index)) =
                 entries().map(wide).enumerate().find(|(_, it)| !indices.contains(it))
         {
-            return Err(Error::GatherOutOfBounds { axis, position, index, lower, len });
+            return Err(Error::GatherOutOfBounds {
+                axis,
+                position,
+                index,
+                lower,
+                len,
+                operand: "",
+            });
         }
         list.list.entry = (size_of::<I>() as u8, I::SIGNED);
         Ok((list, ()))
@@ -224,6 +233,7 @@ impl<I: Entry, const OWN: usize> Evaluated<I, OWN> {
                 axis: number + at,
                 expected: over[at].len,
                 actual: self.shape[at],
+                operand: "",
             });
         }
         let mut list = Entries::of(
@@ -331,6 +341,7 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
                 index,
                 lower: over.lower,
                 len: over.len,
+                operand: "",
             });
         } else {
             let axes: [_; OWN] = core::array::from_fn(|own| (axes[own], values.shape[own]));

@@ -4,10 +4,11 @@
 //! types through its subscripts and fields, and a [`part::Part`] gathers the numbers. The loop's axes
 //! are agreed on in a [`part::Domain`]. A checked part becomes a view, or an operand of a loop.
 
+pub(crate) mod concrete;
 mod container;
 mod cursor;
 mod elements;
-mod extent;
+pub(crate) mod extent;
 mod field;
 mod foresight;
 mod list;

@@ -38,7 +38,12 @@ impl<const RANK: usize> Domain<RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) const fn agree(&mut self, axis: usize, len: usize) -> Result<(), Error> {
         if self.knows(axis) && self.shape[axis] != len {
-            return Err(Error::ShapeMismatch { axis, left: self.shape[axis], right: len });
+            return Err(Error::ShapeMismatch {
+                axis,
+                left: self.shape[axis],
+                right: len,
+                operands: [""; 2],
+            });
         }
         (self.shape[axis], self.known) = (len, self.known | 1 << axis);
         Ok(())
@@ -314,7 +319,7 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
                 return Ok(((first - start) as usize, Pick { first: least, count, step: 1 }));
             }
         };
-        Err(Error::IndexOutOfBounds { axis: number, index, lower, len })
+        Err(Error::IndexOutOfBounds { axis: number, index, lower, len, operand: "" })
     }
 
     /// Where the elements lie, for a part with no index list that has every axis of `domain`.

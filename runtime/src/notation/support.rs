@@ -1,18 +1,20 @@
 //! The hidden items that `section!` names.
 
+pub use core::marker::PhantomData;
 pub use core::option::Option::{None, Some};
 pub use core::result::Result::{Err, Ok};
 
 pub use stridewise_macros::section as expand_section;
 
+pub use super::concrete::{Axis, Entries, Erased};
 pub use super::cursor::Cursor;
 #[cfg(feature = "alloc")]
 pub use super::elements::evaluate;
 pub use super::elements::{Unused, elements};
-pub use super::extent::Lengths;
+pub use super::extent::Axes;
 pub use super::field::Probe;
 pub use super::foresight::{Foresight, foresee_apart};
-pub use super::list::{gather, scatter};
+pub use super::list::{Entry, gather, scatter};
 pub use super::name::{Name, held_range, unravel};
 pub use super::operand::{
     Lasting, Passing, ResultOf, Unknown, assigned, copy, formula_in_any_order, in_order,
@@ -30,6 +32,7 @@ pub use crate::describe::subscript::Subscript::{Index, Range};
 pub use crate::view::integer::{negated, wide};
 
 use crate::Error;
+use crate::describe::error::Operands;
 use crate::describe::subscript::Subscript;
 
 /// `[..]`
@@ -48,7 +51,23 @@ pub fn or_panic<T>(result: Result<T, Error>) -> T {
     }
 }
 
-/// The same for a selection, which may be a `const`.
+/// The same, for an error that is to name its operands.
+#[inline]
+#[track_caller]
+pub fn or_panic_in<T>(result: Result<T, Error>, operands: Operands) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => error.within(operands).panic(),
+    }
+}
+
+/// `result`, with an error that names its operands.
+#[inline]
+pub fn within<T>(result: Result<T, Error>, operands: Operands) -> Result<T, Error> {
+    result.map_err(|error| error.within(operands))
+}
+
+/// [`or_panic`] for a selection, which may be a `const`.
 #[inline]
 #[track_caller]
 pub const fn copy_or_panic<T: Copy>(result: Result<T, Error>) -> T {

@@ -5,6 +5,7 @@ use alloc::string::String;
 use super::directive::{Cast, Kind, Type};
 use super::format::Format;
 use crate::Error;
+use crate::notation::extent::Fixed;
 
 /// A value that a directive can print. The trait is sealed.
 ///
@@ -48,17 +49,25 @@ impl<T: Value + ?Sized> Erased for T {
     }
 }
 
+/// What `printf!` knows of an argument from its type.
 #[diagnostic::on_unimplemented(
     message = "printf cannot record a `{Self}`",
     label = "not a number, a string, a raw pointer or an array of numbers",
     note = "a record holds only raw values; pass the fields one by one, each with its directive"
 )]
 pub trait Value {
+    /// Its kind and its lanes.
     const TYPE: Type;
+
+    /// A type of that kind with no generic parameter.
+    type Scalar: Value + ?Sized;
+    /// The number of lanes, as an extent.
+    type Lanes;
 
     /// A word for each lane.
     type Words: AsRef<[u64]>;
 
+    /// What a record holds of it.
     fn words(&self, parameter: Parameter<'_>) -> Result<Self::Words, Error>;
 }
 
@@ -69,10 +78,12 @@ pub trait Number: Value + Copy {
 
 /// Implements [`Value`] for a type that is one word.
 macro_rules! scalar {
-    ($kind:ident, [$($generics:tt)*] $type:ty, |$value:ident, $parameter:tt| $word:expr) => {
+    ($kind:ident, [$($generics:tt)*] $type:ty as $Scalar:ty, |$value:ident, $parameter:tt| $word:expr) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Value for $type {
             const TYPE: Type = Type::scalar(Kind::$kind);
+            type Scalar = $Scalar;
+            type Lanes = Fixed<1>;
             type Words = [u64; 1];
 
             #[inline]
@@ -86,7 +97,7 @@ macro_rules! scalar {
 
 macro_rules! numbers {
     ($kind:ident, |$value:ident, $parameter:tt| $word:expr, $($number:ty)*) => {$(
-        scalar!($kind, [] $number, |number, parameter| number.word(parameter)?);
+        scalar!($kind, [] $number as Self, |number, parameter| number.word(parameter)?);
 
         impl Number for $number {
             #[inline]
@@ -153,14 +164,16 @@ numbers!(Float, |x, _| x.to_bits(), f64);
 // Rust leaves the sign of a widened NaN open, and `-nan` shows it.
 numbers!(Float, |x, _| f64::from(x).abs().to_bits() | u64::from(x.is_sign_negative()) << 63, f32);
 
-scalar!(Pointer, [T: ?Sized] *const T, |pointer, _| pointer.addr() as u64);
-scalar!(Pointer, [T: ?Sized] *mut T, |pointer, _| pointer.addr() as u64);
-scalar!(String, [] str, |string, at| at.format.string_index(string, at.index)?);
-scalar!(String, [] String, |string, at| at.format.string_index(string, at.index)?);
+scalar!(Pointer, [T: ?Sized] *const T as *const (), |pointer, _| pointer.addr() as u64);
+scalar!(Pointer, [T: ?Sized] *mut T as *const (), |pointer, _| pointer.addr() as u64);
+scalar!(String, [] str as Self, |string, at| at.format.string_index(string, at.index)?);
+scalar!(String, [] String as Self, |string, at| at.format.string_index(string, at.index)?);
 
 #[diagnostic::do_not_recommend]
 impl<T: Number, const LANES: usize> Value for [T; LANES] {
     const TYPE: Type = Type { lanes: LANES, ..T::TYPE };
+    type Scalar = T::Scalar;
+    type Lanes = Fixed<LANES>;
     type Words = [u64; LANES];
 
     #[inline]
@@ -178,6 +191,8 @@ macro_rules! references {
         #[diagnostic::do_not_recommend]
         impl<T: Value + ?Sized> Value for $reference {
             const TYPE: Type = T::TYPE;
+            type Scalar = T::Scalar;
+            type Lanes = T::Lanes;
             type Words = T::Words;
 
             #[inline]

@@ -33,7 +33,7 @@ macro_rules! __printf_formats {
 /// `item` is an [`Item`](crate::printf::Item), and `FORMAT` a constant from
 /// [`formats!`](crate::printf::formats). Each [`Argument`](crate::printf::Argument) is borrowed,
 /// and evaluated once, in order. The wrong count or type of arguments is a compile error, which
-/// `cargo build` shows and `cargo check` does not. If the item's room is used up, the whole record
+/// `cargo check` shows unless the format is an associated constant. If the item's room is used up, the whole record
 /// is dropped, which [`write_to`](crate::printf::Log::write_to) reports.
 ///
 /// ```

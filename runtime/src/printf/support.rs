@@ -1,13 +1,19 @@
-use core::marker::PhantomData;
+pub use core::marker::PhantomData;
 
 pub use stridewise_macros::printf as expand;
 
+pub use super::argument::Value;
+pub use crate::notation::concrete::{Axis, Erased};
+pub use crate::notation::extent::Known;
+
 use super::Format;
-use super::argument::{self, Value};
+use super::argument;
 use super::directive::{Cast, Kind, Type};
 use super::error::explain;
 use crate::Error;
 use crate::describe::message::message;
+use crate::notation::concrete::Erase;
+use crate::notation::extent::Extent;
 
 /// [`Format::parse`], for a constant.
 #[track_caller]
@@ -49,6 +55,22 @@ impl<T: ?Sized> Parameter<T> {
             None => Cast::Whole,
         };
         Self { untyped: argument::Parameter { format, index, cast }, value: PhantomData }
+    }
+}
+
+/// An argument, of which only the kind and the lanes matter.
+pub struct Given<'a, T: ?Sized>(pub &'a T);
+
+impl<T: Value<Lanes: Erase<Axis<Tag>>> + ?Sized, Tag> Erase<(Axis<Tag>,)> for Given<'_, T> {
+    type Concrete = (PhantomData<T::Scalar>, <T::Lanes as Erase<Axis<Tag>>>::Concrete);
+    type Exact = ();
+}
+
+/// The check of [`Parameter::new`], for `cargo check` to make if the lanes are known.
+#[track_caller]
+pub const fn foresee<S: Value + ?Sized, Lanes: Known>(format: &Format, index: usize, count: usize) {
+    if let Extent::Fixed(lanes) = Lanes::EXTENT {
+        check(format, index, count, Type { lanes, ..S::TYPE });
     }
 }
 

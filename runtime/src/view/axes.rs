@@ -159,7 +159,13 @@ macro_rules! pieces {
                 Rank<RANK>: OneAbove<LOWER>,
             {
                 let len = len_of(&self.shape(), axis)?;
-                let outside = Error::IndexOutOfBounds { axis, index: index as i128, lower: 0, len };
+                let outside = Error::IndexOutOfBounds {
+                    axis,
+                    index: index as i128,
+                    lower: 0,
+                    len,
+                    operand: "",
+                };
                 self.axis_iter(axis)?.nth(index).ok_or(outside)
             }
 

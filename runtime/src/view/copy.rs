@@ -69,7 +69,7 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
         for axis in 0..RANK {
             let (left, right) = (self.shape()[axis], source.shape()[axis]);
             if left != right {
-                return Err(Error::ShapeMismatch { axis, left, right });
+                return Err(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
             }
         }
         // SAFETY: the shapes agree, and these elements are distinct and borrowed exclusively.

@@ -147,7 +147,13 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
             (&self.listed, [0isize; OPERANDS]);
         for (axis, (index, &len)) in index.into_iter().zip(shape).enumerate() {
             if index >= len {
-                return Err(Error::IndexOutOfBounds { axis, index: index as i128, lower: 0, len });
+                return Err(Error::IndexOutOfBounds {
+                    axis,
+                    index: index as i128,
+                    lower: 0,
+                    len,
+                    operand: "",
+                });
             }
             let strides = [strides].into_iter().chain(lists.iter().map(|list| &list.strides));
             for (offset, strides) in offsets.iter_mut().zip(strides) {
@@ -316,7 +322,12 @@ assert_eq!(data, [2, 11, 3]);")]
     {
         let (left, right) = (self.shape(), source.shape());
         if let Some(axis) = (0..RANK).find(|&axis| left[axis] != right[axis]) {
-            return Err(Error::ShapeMismatch { axis, left: left[axis], right: right[axis] });
+            return Err(Error::ShapeMismatch {
+                axis,
+                left: left[axis],
+                right: right[axis],
+                operands: [""; 2],
+            });
         }
         let values = core::cell::RefCell::new(source.iter());
         self.update(|_, element| *element = *values.borrow_mut().next().expect("the shapes agree"));

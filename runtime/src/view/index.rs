@@ -50,7 +50,7 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
 #[inline(never)]
 #[track_caller]
 pub(super) fn out_of_bounds(axis: usize, index: i128, lower: isize, len: usize) -> ! {
-    Error::IndexOutOfBounds { axis, index, lower, len }.panic()
+    Error::IndexOutOfBounds { axis, index, lower, len, operand: "" }.panic()
 }
 
 impl<T, const RANK: usize> SectionMut<'_, T, RANK> {

@@ -6,11 +6,33 @@ use crate::describe::message::{Message, message};
 impl Error {
     /// The text, or for a feature's own error only its kind: that feature's folder has the details.
     pub(crate) const fn message(&self) -> Message {
+        let fault = self.fault();
         match *self {
-            Self::IndexOutOfBounds { axis, index, lower, len } => message!(
+            Self::IndexOutOfBounds { operand, .. }
+            | Self::RangeOutOfBounds { operand, .. }
+            | Self::BeforeStart { operand, .. }
+            | Self::ReversedBounds { operand, .. }
+            | Self::ZeroStep { operand, .. }
+            | Self::NegativeCount { operand, .. }
+            | Self::GatherOutOfBounds { operand, .. }
+            | Self::MaskLength { operand, .. }
+                if !operand.is_empty() =>
+            {
+                message!([fault.as_str()] " (in `" [operand] "`)")
+            }
+            Self::ShapeMismatch { operands: [left, right], .. } if !right.is_empty() => {
+                message!([fault.as_str()] " (`" [left] "` against `" [right] "`)")
+            }
+            _ => fault,
+        }
+    }
+
+    const fn fault(&self) -> Message {
+        match *self {
+            Self::IndexOutOfBounds { axis, index, lower, len, .. } => message!(
                 "axis " {axis} ": index " {index} " is " [outside(index, lower, len).as_str()]
             ),
-            Self::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len } => {
+            Self::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len, .. } => {
                 let verb = match notation.as_bytes() {
                     _ if index == lo => message!(" starts "),
                     b":" => message!(" ends "),
@@ -21,19 +43,19 @@ impl Error {
                     [verb.as_str()] [outside(index, lower, len).as_str()]
                 )
             }
-            Self::ReversedBounds { axis, lo, notation, hi, step } => message!(
+            Self::ReversedBounds { axis, lo, notation, hi, step, .. } => message!(
                 "axis " {axis} ": the bounds of " [range(lo, notation, hi, step).as_str()]
                 " are reversed; the first is the first index visited, so "
                 [if step > 0 { "walk down with a negative step" } else { "put the higher first" }]
             ),
-            Self::BeforeStart { axis, back, len } => {
+            Self::BeforeStart { axis, back, len, .. } => {
                 message!("axis " {axis} ": ^" {back} " lies before the start of length " {len})
             }
-            Self::ZeroStep { axis } => message!("axis " {axis} ": the step is 0"),
-            Self::NegativeCount { axis, count } => message!(
+            Self::ZeroStep { axis, .. } => message!("axis " {axis} ": the step is 0"),
+            Self::NegativeCount { axis, count, .. } => message!(
                 "axis " {axis} ": the count " {count} " is negative; to walk down, negate the step"
             ),
-            Self::GatherOutOfBounds { axis, position, index, lower, len } => message!(
+            Self::GatherOutOfBounds { axis, position, index, lower, len, .. } => message!(
                 "axis " {axis} ": entry " {position} " of the index list is " {index} ", "
                 [outside_axis(index, lower, len).as_str()]
             ),
@@ -58,7 +80,7 @@ impl Error {
                 "reshape: joining axes " {outer} " and " {inner} " takes a stride of " {needed}
                 " bytes on axis " {outer} ", which has " {actual} "; copy the section first"
             ),
-            Self::ShapeMismatch { axis, left, right } => message!(
+            Self::ShapeMismatch { axis, left, right, .. } => message!(
                 "shapes differ on axis " {axis} ": length " {left} " on the left, " {right}
                 " on the right"
             ),
@@ -74,7 +96,7 @@ impl Error {
                 "`" [name] "` reaches " {index} ", but it is a `usize` unless its range starts with a "
                 "negative literal or its base has lower bounds"
             ),
-            Self::MaskLength { axis, expected, actual } => message!(
+            Self::MaskLength { axis, expected, actual, .. } => message!(
                 "axis " {axis} ": the mask has length " {actual} ", but the axis has " {expected}
             ),
             Self::EmptyReduction { reduction } => {
@@ -243,6 +265,9 @@ const fn indices(len: usize, lower: isize, with_lower: bool) -> Message {
 const fn outside_axis(index: i128, lower: isize, len: usize) -> Message {
     if lower != 0 {
         message!("outside the indices " {lower} ":=" {lower as i128 + len as i128 - 1})
+    } else if index < 0 && len == usize::MAX {
+        // The compiler gives that length to an axis whose own it does not know.
+        message!("before index 0")
     } else if index < 0 {
         message!("before index 0 of length " {len})
     } else {

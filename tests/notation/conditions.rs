@@ -112,3 +112,41 @@ fn a_tuple_of_sections_and_gathers_packs_in_order() {
     section![mut a[1:3], mut b[[0, 1][..]]].unpack(&bytes).unwrap();
     assert_eq!((a, b), ([0, 3, 0, 3], [1.5, 0.5]));
 }
+
+#[test]
+fn a_tuple_of_scatters_adds_every_entry() {
+    let (cell, mass, mut counts, mut totals) =
+        ([0, 0, 0, 1], [1.0, 2.0, 3.0, 4.0], [0; 2], [0.0; 2]);
+    section![(counts[cell[:]], totals[cell[:]]) += (1, mass[:])];
+    assert_eq!((counts, totals), ([3, 1], [6.0, 4.0]));
+}
+
+#[test]
+fn a_name_has_the_same_indices_in_a_computed_list_as_around_it() {
+    let (table, list, mut out) = (counting::<9>(), vec![0, 1, 2, 3, 4], vec![0; 3]);
+    let error = try_section![out[#i] = table[list[#i] + 1] for #i in ^2:].unwrap_err();
+    assert!(matches!(error, Error::AxisMismatch { left_lower: 1, right_lower: 3, .. }));
+    section![out[#i] = table[list[#i] + 1] for #i in 1:3];
+    assert_eq!(out, [0, 2, 3]);
+}
+
+#[test]
+#[should_panic(expected = "a list has an entry at each position")]
+fn a_list_that_was_partly_consumed_is_refused() {
+    let list = [0, 1];
+    let mut values = section![list[..] + 0];
+    values.next();
+    let _ = stridewise::__private::evaluate::<1, _, _, _>(values);
+}
+
+#[test]
+fn an_error_in_a_statement_of_several_sections_names_its_operand() {
+    let (mut a, b, list, n) = (vec![0; 4], vec![0; 6], [7; 4], 7);
+    assert_eq!(
+        refusal(try_section![a[..] = b[:4] + b[3:n]]),
+        "axis 0: 3:7 ends past length 6 (in `b[3:n]`)"
+    );
+    assert!(refusal(try_section![a[..] = b[:4] + b[1:]]).ends_with("(`a[..]` against `b[1:]`)"));
+    assert!(refusal(try_section![a[..] = b[list[..]]]).ends_with("(in `b[list[..]]`)"));
+    assert!(refusal(try_section![a[#i] = b[#i + 3]]).ends_with("(in `b[#i + 3]`)"));
+}

@@ -58,7 +58,10 @@ fn subscripts_are_checked_against_each_loan() {
     let (line, mut sums) = (Shrinking::of([1, 2, 3]), [0; 3]);
     let again = || &line;
     let error = try_section![sums[:] = line[0:3] + again()[0:3]].unwrap_err();
-    assert_eq!((error.to_string().as_str(), sums), ("axis 0: 0:3 ends past length 2", [0; 3]));
+    assert_eq!(
+        (error.to_string().as_str(), sums),
+        ("axis 0: 0:3 ends past length 2 (in `again()[0:3]`)", [0; 3])
+    );
 }
 
 #[test]

@@ -227,7 +227,10 @@ fn fields_of_one_struct_are_separate_bases() {
 fn shapes_and_bounds_are_checked_before_the_first_write() {
     let (mut a, b, n) = (vec![[0; 3]; 2], vec![[1; 3]; 2], 2);
     let text = refusal(try_section![a[..][..] = b[..][..] + b[..][:n]]);
-    assert_eq!(text, "shapes differ on axis 1: length 3 on the left, 2 on the right");
+    assert_eq!(
+        text,
+        "shapes differ on axis 1: length 3 on the left, 2 on the right (`a[..][..]` against `b[..][:n]`)"
+    );
     assert!(try_section![a[..][..] = b[1:][..]].is_err());
     assert!(try_section![a[..][0] += b[..][0] + b[..][n + 1]].is_err());
     assert!(try_section![a[..][0] * b[0][..]].is_err());

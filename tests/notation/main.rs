@@ -1,9 +1,12 @@
 //! `section!` and `try_section!`.
 
+mod advice;
 mod bases;
 mod conditions;
+mod constants;
 mod containers;
 mod elements;
+mod ellipsis;
 mod expressions;
 mod fields;
 mod formulas;

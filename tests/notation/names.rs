@@ -67,7 +67,7 @@ fn lengths_must_agree_unless_a_closed_range_is_given() {
     section![a[#i] = b[#i] for #i in 0:n];
     assert_eq!(
         refusal(try_section![a[#i] = b[#i] for #i in 0:n + 2]),
-        "axis 0: index 3 is past length 3"
+        "axis 0: index 3 is past length 3 (in `a[#i]`)"
     );
     assert_eq!(a, [1, 2, 0]);
 }
@@ -75,7 +75,10 @@ fn lengths_must_agree_unless_a_closed_range_is_given() {
 #[test]
 fn both_ends_of_a_sum_are_checked_before_the_first_write() {
     let (x, mut y, far) = (counting::<6>().to_vec(), vec![0; 3], i128::MAX);
-    assert_eq!(refusal(try_section![y[#i] = x[3 * #i]]), "axis 0: index 6 is past length 6");
+    assert_eq!(
+        refusal(try_section![y[#i] = x[3 * #i]]),
+        "axis 0: index 6 is past length 6 (in `x[3 * #i]`)"
+    );
     assert!(
         refusal(try_section![y[#i] = x[1 - #i]]).starts_with("axis 0: index -1 is before index 0")
     );

@@ -290,3 +290,19 @@ fn a_row_that_reads_its_neighbours_at_any_distance_acts_as_if_read_first() {
     }
     check!(u8 f32 f64 u128);
 }
+
+#[test]
+fn an_empty_reduction_beside_an_overlap_does_not_hide_it() {
+    for n in [4, 400] {
+        let (none, mut a) = (vec![[0; 0]; n], Vec::from_iter(0..n));
+        section![a[#i] = a[n - 1 - #i] + #sum(none[#i][..])];
+        assert!(a.iter().copied().eq((0..n).rev()));
+    }
+}
+
+#[test]
+fn a_mask_over_several_axes_does_not_hide_that_fields_are_the_same() {
+    let (mask, mut a) = ([[true; 2]], [[((0, 1),), ((0, 2),)]]);
+    assert!(try_section![mut a[mask[..][..] == true].0.1, a[..][..].0.1].is_err());
+    assert!(try_section![mut a[mask[..][..] == true].0.1, a[..][..].0.0].is_ok());
+}

@@ -77,6 +77,17 @@ impl<'a> Part<'a> {
         variable(&format!("cursor{}_", self.number), each.number, each.span)
     }
 
+    /// Where the runtime's part keeps that subscript, which is ahead of any absent axes.
+    fn place_of(&self, each: &Applied) -> TokenStream {
+        let (number, cursor) = (each.number, self.variable("cursor"));
+        match super::ellipsis::first_subscript(self) {
+            Some(first) if first.number < number => {
+                quote_spanned!(each.span=> #number - #cursor.absent())
+            }
+            _ => quote!(#number),
+        }
+    }
+
     pub fn axes(&self) -> impl Iterator<Item = usize> + '_ {
         self.subscripts.iter().flat_map(|each| each.axes.iter().copied())
     }
@@ -245,6 +256,17 @@ impl<'a> Domain<'a> {
         (self.parts.iter().filter(|part| !part.is_list).count() > 1).then(|| code!(&[#first, #own]))
     }
 
+    /// The name of `axis` if it has one, the part that gave it its indices, and `part`.
+    fn texts_of_name(&self, axis: usize, part: &Part) -> TokenStream {
+        let Some(name) = self.axes[axis].name.map(|name| format!("#{name}")) else {
+            return code!(__stridewise::None);
+        };
+        let first = self.alone(axis).first().map(|(first, _)| *first);
+        let first = first.or(self.parts.iter().find(|it| it.axes().any(|own| own == axis)));
+        let (first, own) = (first.unwrap_or(part).text(), part.text());
+        code!(__stridewise::Some(&[#name, #first, #own]))
+    }
+
     /// Each subscript where the name of `axis` stands alone.
     fn alone(&self, axis: usize) -> Vec<(&Part<'a>, &Applied<'a>)> {
         let all =
@@ -294,7 +316,7 @@ impl<'a> Domain<'a> {
         let mut chain =
             start.cloned().unwrap_or_else(|| quote_spanned!(span=> #root.cursor::<#given>()));
         let mut subscripts = part.subscripts.iter();
-        for step in &part.place.steps {
+        for (position, step) in part.place.steps.iter().enumerate() {
             let each = match step {
                 Step::Field(member) => {
                     chain.extend(spell::field(expansion.context, member));
@@ -303,6 +325,7 @@ impl<'a> Domain<'a> {
                 Step::Subscript(..) => subscripts.next().expect("each subscript was applied"),
             };
             let span = each.span;
+            chain = super::ellipsis::pad(&mut expansion.checks, part.place, position, chain, span);
             for base_axis in each.number..each.number + each.subscript.width() {
                 // A variable at this subscript is where an error about its axis then points.
                 let (at, here) = (number(base_axis, span), variable("cursor", part.number, span));
@@ -371,7 +394,7 @@ impl<'a> Domain<'a> {
         let is_held = range.is_some_and(|clause| matches!(clause.range, Subscript::Held(..)));
         let needs_axis = range.is_none_or(|clause| !is_closed(&clause.range));
         let base_axis = |(part, each): (&Part, &Applied)| {
-            let (numbers, at) = (part.variable("part"), each.number);
+            let (numbers, at) = (part.variable("part"), part.place_of(each));
             quote_spanned!(each.span=> #numbers.axes[#at])
         };
         let over = alone.first().copied().filter(|_| needs_axis);
@@ -464,7 +487,12 @@ impl<'a> Domain<'a> {
             axes.extend(vec![axis; each.subscript.width()]);
             later.extend((axis == LATER).then(|| self.apply(expansion, part, each, &own)));
         }
-        let select = quote_spanned!(span=> (&mut #numbers).select(&mut #own, [#(#subscripts),*], [#(#axes),*]));
+        let (cursor, arguments) =
+            (part.variable("cursor"), code!(&mut #own, [#(#subscripts),*], [#(#axes),*]));
+        let select = match part.place.ellipsis {
+            Some(_) => quote_spanned!(span=> #cursor.select(&mut #numbers, #arguments)),
+            None => quote_spanned!(span=> (&mut #numbers).select(#arguments)),
+        };
         let select = expansion.unwrap_in(self.operands_of(part), &select, span);
         expansion.checks.extend(quote_spanned!(span=> #select;));
         expansion.checks.extend(later);
@@ -478,7 +506,8 @@ impl<'a> Domain<'a> {
         each: &Applied<'a>,
         domain: &Ident,
     ) -> TokenStream {
-        let (span, numbers, at, axes) = (each.span, part.variable("part"), each.number, &each.axes);
+        let (span, numbers, at, axes) =
+            (each.span, part.variable("part"), part.place_of(each), &each.axes);
         let unnamed =
             |all: &[Option<&Ident>]| if all.iter().all(Option::is_none) { all.len() } else { 0 };
         let look_up = match each.subscript {
@@ -504,7 +533,8 @@ impl<'a> Domain<'a> {
                     unnamed(&Vec::from_iter(computed.axes.iter().map(Option::as_ref))),
                 );
                 let axes = if computed.is_mask { vec![axes[0]; rank] } else { axes.clone() };
-                quote_spanned!(span=> (&mut #numbers).look_up_values::<#own, #width, _, #rank>(&mut #domain, #at, #values, [#(#axes),*]))
+                let names = axes.iter().map(|&axis| self.texts_of_name(axis, part));
+                quote_spanned!(span=> (&mut #numbers).look_up_values::<#own, #width, _, #rank>(&mut #domain, #at, #values, [#(#axes),*], [#(#names),*]))
             }
             Subscript::Sum(terms) => {
                 let terms = terms_of(terms, each, &mut |value| expansion.integer(value));

@@ -8,8 +8,8 @@ use super::domain::{Domain, Part, Scope};
 use super::expansion::Expansion;
 use super::loops::{Found, Loop, ONE_TARGET, OVERWRITES, Purpose};
 use super::model::{Clause, Context, Form, Mode, Place, Statement, Subscript};
-use super::spell;
 use super::tokens::{code, ends, variable};
+use super::{ellipsis, spell};
 
 /// A gather has room for no more.
 const MAX_LISTS: usize = 3;
@@ -92,11 +92,17 @@ fn views(context: &Context, places: &[(bool, Place)], clauses: &[Clause]) -> Res
         if !part.place.has_list() {
             let view =
                 if mutable { quote_spanned!(span=> view_mut) } else { quote_spanned!(span=> view) };
-            views.push(expansion.unwrap_trusted(
+            let view = expansion.unwrap_trusted(
                 quote_spanned!(span=> #root.#view(#cursor, &#numbers, &#lens)),
                 span,
-            ));
+            );
+            views.push(
+                ellipsis::without_absent_axes(part, &view)
+                    .map_or(view, |it| expansion.unwrap(&it, span)),
+            );
             continue;
+        } else if part.place.ellipsis.is_some() {
+            return Err(part.place.error("a view with an index list must show its axes: write `[..]` for each, in place of `[...]`"));
         } else if part.lookups().count() > MAX_LISTS {
             return Err(part.place.error(format!(
                 "a view can have at most {MAX_LISTS} index lists; an expression can have more"
@@ -139,9 +145,7 @@ fn check_apart(expansion: &mut Expansion, parts: &[(bool, &Part)]) {
                     .subscripts()
                     .map(|each| spell::subscript(each, span, &mut spell::value));
                 let cursor = part.variable("cursor");
-                part.place
-                    .subscripts()
-                    .all(is_plain)
+                (part.place.ellipsis.is_none() && part.place.subscripts().all(is_plain))
                     .then(|| code!((#number, #cursor, [#(#subscripts),*])))
             };
             if let (Some(left), Some(right)) = (constant(first, a), constant(second, b)) {
@@ -294,9 +298,10 @@ fn assign(context: &Context, statement: &Statement) -> Result<TokenStream> {
 fn iterate(context: &Context, statement: &Statement) -> Result<TokenStream> {
     let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Iterate)?;
     let (operands, body) = outermost.emit(&mut expansion, &domain, &code!(), &code!());
+    let lens = domain.variable();
     let elements = expansion.finish(
         &statement.scalars,
-        &context.trust(code!(__stridewise::elements(#operands, #body))),
+        &context.trust(code!(__stridewise::elements(#operands, #body, #lens))),
     );
     let krate = &context.krate;
     Ok(code!({} - #krate::__private::Unused(#elements, 0)))

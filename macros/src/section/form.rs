@@ -9,7 +9,7 @@ use super::model::{Context, Form, Mode, Operand, Place, Step, Subscript};
 use super::reader::Reader;
 use super::shape::{assignment, bare};
 use super::split::colons;
-use super::tokens::{is_group, is_punct, unwrapped};
+use super::tokens::{is_group, is_punct, starts_doubled, typed, unwrapped};
 use super::{names, operands};
 
 pub(super) fn parse(context: &Context, input: TokenStream) -> Result<Form> {
@@ -41,8 +41,9 @@ fn any_form(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Form> {
     if let Some(reduction) = reader.whole_reduction(tokens)? {
         return operands::reduction(reader, &reduction).map(Form::Reduce);
     }
-    let mut items =
-        reader.parse(tokens, items).map_err(|error| ternary(tokens).unwrap_or(error))?;
+    let mut items = reader.parse(tokens, items).map_err(|error| {
+        ternary(tokens).or(increment(tokens)).or(unmarked_name(tokens)).unwrap_or(error)
+    })?;
     if let [(mutable, expr)] = &mut items[..] {
         if assignment(expr).is_some() || operands::is_conditional(reader, expr) {
             return assign(reader, expr);
@@ -75,6 +76,33 @@ fn ternary(tokens: &[TokenTree]) -> Option<Error> {
     tokens.iter().find_map(|token| match token {
         TokenTree::Group(group) if group.delimiter() != Delimiter::Bracket => {
             ternary(&unwrapped(group.stream()))
+        }
+        _ => None,
+    })
+}
+
+/// The error for C's `a[:]++` or `--a[:]`, if that is what did not parse.
+fn increment(tokens: &[TokenTree]) -> Option<Error> {
+    let tokens = if is_punct(tokens.last(), ';') { &tokens[..tokens.len() - 1] } else { tokens };
+    ['+', '-'].into_iter().find_map(|sign| {
+        let at = [0, tokens.len().saturating_sub(2)]
+            .into_iter()
+            .find(|&at| starts_doubled(&tokens[at..], sign))?;
+        let place = typed(if at == 0 { &tokens[2..] } else { &tokens[..at] });
+        let message = format!("there is no `{sign}{sign}`: write `{place} {sign}= 1`");
+        Some(Error::new_spanned(
+            tokens[at..at + 2].iter().cloned().collect::<TokenStream>(),
+            message,
+        ))
+    })
+}
+
+/// The error for `a[i] = b[i] for i in 0..n`.
+fn unmarked_name(tokens: &[TokenTree]) -> Option<Error> {
+    tokens.windows(3).find_map(|words| match words {
+        [TokenTree::Ident(first), TokenTree::Ident(name), TokenTree::Ident(last)] if first == "for" && last == "in" => {
+            let message = format!("the name of an axis starts with `#` wherever it stands: `a[#{name}] = b[#{name}] for #{name} in 0..n`");
+            Some(Error::new(name.span(), message))
         }
         _ => None,
     })
@@ -157,6 +185,10 @@ fn selection(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Option<Form>> 
     let mut place = reader.place(&expr)?.unwrap_or(Place { written, ..Place::default() });
     if place.has_list() {
         return Err(place.error("a selection has no data, so it cannot have an index list"));
+    }
+    if place.ellipsis.is_some() {
+        return Err(place
+            .error("a selection must show its axes: write `[..]` for each, in place of `[...]`"));
     }
     if place.subscripts().any(|each| matches!(each, Subscript::Sum(_) | Subscript::Held(..))) {
         return Err(place.error("a selection has only indices and ranges that are written out; name the axes of its view"));

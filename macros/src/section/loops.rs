@@ -133,6 +133,14 @@ impl<'a> Loop<'a> {
             .map(|&it| domain.part(it).place.rank())
             .find(|&rank| rank > 0 || self.purpose == Purpose::Assign);
         if let Some(rank) = first.filter(|&rank| place.rank() != rank && place.rank() > 0) {
+            if place.ellipsis.is_some()
+                || self.parts.iter().any(|&it| domain.part(it).place.ellipsis.is_some())
+            {
+                return Err(place.error(
+                    "unnamed ranges match by position, so if one operand has `[...]` each needs it, with as many ranges \
+                     beside it; to repeat along the other axes, name these, as in `a[...][#c] *= b[#c]`",
+                ));
+            }
             let first =
                 if self.purpose == Purpose::Assign { "the left side" } else { "the first operand" };
             let advice = match self.scope.own.len() {
@@ -219,6 +227,12 @@ impl<'a> Loop<'a> {
         );
         inner.keeps_order = reduction.operation.to_string().starts_with("arg");
         inner.add_operands(expansion, domain)?;
+        if inner.keeps_order
+            && inner.parts.iter().any(|&it| domain.part(it).place.ellipsis.is_some())
+        {
+            let message = "this gives an index for each axis, so it must show them: write `[..]` for each, in place of `[...]`";
+            return Err(Error::new_spanned(&reduction.written, message));
+        }
         if inner.scope.own.is_empty() {
             let message = match reduction.formula.operands.is_empty() {
                 true => {

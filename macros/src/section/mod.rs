@@ -6,6 +6,7 @@
 //! and [`expand`] the calls that they end in.
 
 mod domain;
+mod ellipsis;
 mod expand;
 mod expansion;
 mod foresight;

@@ -108,6 +108,9 @@ pub(super) enum Step {
     Field(Member),
 }
 
+/// How many whole axes `[...]` is written as. The runtime's `ellipsis` module makes up any that a base lacks.
+pub(super) const ELLIPSIS: usize = 8;
+
 /// A base, then subscripts and fields.
 #[derive(Clone, Default)]
 pub(super) struct Place {
@@ -117,6 +120,8 @@ pub(super) struct Place {
     /// Equal for places that are spelled alike.
     pub key: String,
     pub steps: Vec<Step>,
+    /// Where among them the [`ELLIPSIS`] subscripts of a `[...]` start.
+    pub ellipsis: Option<usize>,
     /// All of it, as written.
     pub written: TokenStream,
 }
@@ -220,6 +225,9 @@ impl Term {
 }
 
 impl Subscript {
+    /// `[..]`
+    pub const ALL: Self = Self::Range(Bound::Open, Stop::Before(Bound::Open), None);
+
     /// The axes that it gives the result, each with its name if it has one.
     pub fn axes(&self) -> Vec<Option<&Ident>> {
         match self {
@@ -324,16 +332,18 @@ impl Place {
             .any(|each| each.is_list() || matches!(each, Subscript::Sum(terms) if repeats(terms)))
     }
 
+    /// Its fields, which are the same in two places as far as their types are.
+    fn fields(&self) -> impl Iterator<Item = String> + '_ {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Field(Member::Named(name)) => Some(syn::ext::IdentExt::unraw(name).to_string()),
+            Step::Field(Member::Unnamed(number)) => Some(number.index.to_string()),
+            Step::Subscript(..) => None,
+        })
+    }
+
     /// Whether the two lead to different fields, and so share nothing whatever their subscripts.
     pub fn parts_ways_with(&self, other: &Self) -> bool {
-        use syn::ext::IdentExt;
-        self.steps.iter().zip(&other.steps).any(|steps| match steps {
-            (Step::Field(Member::Named(a)), Step::Field(Member::Named(b))) => {
-                a.unraw() != b.unraw()
-            }
-            (Step::Field(a), Step::Field(b)) => a != b,
-            _ => false,
-        })
+        self.fields().zip(other.fields()).any(|(a, b)| a != b)
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> syn::Error {

@@ -135,7 +135,7 @@ impl Reader {
             || separated(tokens, ',').len() > 1
                 && !tokens.iter().any(|token| is_punct(Some(token), '|'))
         {
-            let message = "a reduction takes one expression, as in `#sum(a[..])`; to reduce along some axes, name the others, as in `total[#r] = #sum(a[#r][..])`";
+            let message = "a reduction takes one expression, as in `#sum(a[..])`; to reduce along some axes, name the others, as in `total[#r] = #sum(a[#r][..])`, and for the greater of two elements write `a[..].max(b[..])`";
             return Err(Error::new(arguments.span(), message));
         }
         if let Some(clause) = clauses.iter().find(|clause| self.around.contains(&clause.name)) {

@@ -309,15 +309,13 @@ impl Splitter<'_> {
         let written = self.reader.written(expr);
         let (left, op, right) =
             shape::assignment(expr).ok_or_else(|| Error::new_spanned(&written, ONE_IN_EACH))?;
-        let lefts = match (bare(left), op) {
-            (Expr::Tuple(tuple), None) if !tuple.elems.is_empty() => {
-                tuple.elems.iter().map(bare).collect()
-            }
-            (Expr::Tuple(_) | Expr::Array(_), _) => {
-                let message = "several sections are assigned as a tuple, with a plain `=`: `(x[..], y[..]) = (…, …)`";
+        let lefts = match bare(left) {
+            Expr::Tuple(tuple) if !tuple.elems.is_empty() => tuple.elems.iter().map(bare).collect(),
+            Expr::Tuple(_) | Expr::Array(_) => {
+                let message = "several sections are assigned as a tuple: `(x[..], y[..]) = (…, …)`";
                 return Err(Error::new_spanned(self.reader.written(left), message));
             }
-            (left, _) => vec![left],
+            left => vec![left],
         };
         let (first, is_tuple) =
             (self.statement.targets.len(), matches!(bare(left), Expr::Tuple(_)));
@@ -463,8 +461,8 @@ impl Splitter<'_> {
                 if mutability.is_some() {
                     if let Some(place) = self.outer_section(inner)? {
                         return Err(place.error(
-                            "an expression only reads its sections; for a mutable view, write `mut` \
-                             with no `&`",
+                            "an expression only reads its sections; to change each element, loop over a \
+                             mutable view: `for x in section![mut a[..]] { set(x) }`",
                         ));
                     }
                     self.refuse_change(inner)?;

@@ -7,12 +7,14 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, Result};
 
 use super::expansion::nested;
-use super::model::{Clause, Context, Mode, Place, Step, Subscript};
+use super::model::{Clause, Context, ELLIPSIS, Mode, Place, Step, Subscript};
 use super::names::{self, Mark};
 use super::shape::{OUR_MACROS, bare, is_macro};
 use super::split::{colons, separated};
-use super::subscript::{bracketed, is_notation, literal_fault};
-use super::tokens::{any_token, ends, generated, group, is_group, is_name, is_punct, spelling};
+use super::subscript::{bracketed, is_ellipsis, is_notation, literal_fault};
+use super::tokens::{
+    any_token, ends, generated, group, is_group, is_name, is_punct, spelling, unwrapped,
+};
 
 const SUBSCRIPT: &str = "__stridewise_subscript_";
 const MARK: &str = "__stridewise_mark_";
@@ -121,6 +123,7 @@ impl Reader {
                 _ => None,
             };
             let inside = if called.as_deref().is_some_and(|name| OUR_MACROS.contains(&name)) {
+                self.refuse_reused_name(old)?;
                 done.push(token);
                 continue;
             } else if old.delimiter() == Delimiter::Bracket && ends_operand(&done) {
@@ -138,6 +141,20 @@ impl Reader {
             done.push(group(old.delimiter(), inside, old.span()));
         }
         Ok(done.into_iter().collect())
+    }
+
+    /// The `input` of an inner call has axes of its own, which must not look like those around it.
+    fn refuse_reused_name(&self, input: &Group) -> Result<()> {
+        match names::anywhere(&input.stream()).into_iter().find(|name| self.around.contains(name)) {
+            Some(name) => Err(Error::new(
+                name.span(),
+                format!(
+                    "in a macro of its own this would be a new axis, not the `#{name}` around it; to reduce for each \
+                     `#{name}`, leave the inner macro out, as in `a[#{name}] = #sum(m[#{name}][..])`, or else rename it"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     pub fn hide_mark(&mut self, mark: Mark, name: &Ident) -> Ident {
@@ -216,10 +233,18 @@ impl Reader {
                 Some(Hidden { brackets, .. }) if compiled.is_none() || !is_notation(brackets) => {
                     brackets.clone().into()
                 }
+                Some(Hidden { brackets, .. }) if !names::anywhere(&brackets.stream()).is_empty() => {
+                    let advice = "to loop over a second axis, reduce along it, as in `#sum(m[#i][..])`; otherwise \
+                        bind the element outside, as in `match b[#i] { x => { f(); x + 5 } }`";
+                    return Err(Error::new(brackets.span(), format!("{ORDINARY}, where the axes have no names; {advice}")));
+                }
                 Some(Hidden { brackets, .. }) => {
                     return Err(Error::new(
                         brackets.span(),
-                        format!("{ORDINARY}, so it needs a `section!` of its own"),
+                        format!(
+                            "{ORDINARY}; for its element, bind that outside, as in `match b[:] {{ x => {{ f(); x + 5 }} }}`, \
+                             and for a view, write `section![b[:]]`"
+                        ),
                     ));
                 }
                 // The compiler ignores an invisible group that a macro has rebuilt.
@@ -333,7 +358,7 @@ impl Reader {
     /// `expr`, if it is a base with subscripts and fields.
     pub fn place(&self, expr: &Expr) -> Result<Option<Place>> {
         let Some((base, links)) = self.chain(expr) else { return Ok(None) };
-        let (mut steps, mut axis) = (Vec::new(), 0);
+        let (mut steps, mut axis, mut ellipsis) = (Vec::new(), 0, None);
         for link in links {
             match link {
                 (Expr::Field(field), _) => steps.push(Step::Field(field.member.clone())),
@@ -343,7 +368,15 @@ impl Reader {
                         return Err(Error::new(brackets.span(), fault));
                     }
                     axis += subscript.width();
-                    steps.push(Step::Subscript(Box::new(subscript), brackets.span()));
+                    let is_rest = is_ellipsis(&unwrapped(brackets.stream()));
+                    if is_rest && ellipsis.replace(steps.len()).is_some() {
+                        return Err(Error::new(
+                            brackets.span(),
+                            "only one `[...]` can take the axes that are left",
+                        ));
+                    }
+                    let step = Step::Subscript(Box::new(subscript), brackets.span());
+                    steps.extend(vec![step; if is_rest { ELLIPSIS } else { 1 }]);
                 }
                 _ => {}
             }
@@ -354,6 +387,7 @@ impl Reader {
             base_key: self.base_key(base),
             key: spelling(written.clone()),
             steps,
+            ellipsis,
             written,
         };
         let lists = place.subscripts().filter(|each| each.is_list() && each.axes().contains(&None));

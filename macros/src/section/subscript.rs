@@ -8,7 +8,7 @@ use super::model::{Bound, Computed, Mode, Operand, Stop, Subscript, Value};
 use super::reader::Reader;
 use super::shape::{bare, is_test, literal, purity};
 use super::split::{colons, dots, separated};
-use super::tokens::{generated, group, is_punct, typed, unwrapped};
+use super::tokens::{any_token, generated, group, is_punct, typed, unwrapped};
 use super::{operands, slices};
 
 fn error(tokens: &[TokenTree], message: impl std::fmt::Display) -> Error {
@@ -19,15 +19,22 @@ fn error(tokens: &[TokenTree], message: impl std::fmt::Display) -> Error {
 pub(super) fn bracketed(tokens: &[TokenTree]) -> String {
     let axes = separated(tokens, ',').into_iter().filter(|axis| !axis.is_empty());
     let spelled = |axis| match stepped(axis) {
-        _ if is_ellipsis(axis) => "[..]".to_string(),
+        _ if is_ellipsis(axis) => "[...]".to_string(),
         Some(triplet) => format!("[{triplet}]"),
         None => format!("[{}]", typed(axis)),
     };
     axes.map(spelled).collect()
 }
 
-fn is_ellipsis(tokens: &[TokenTree]) -> bool {
+pub(super) fn is_ellipsis(tokens: &[TokenTree]) -> bool {
     tokens.len() == 3 && tokens.iter().all(|token| is_punct(Some(token), '.'))
+}
+
+pub(super) fn has_ellipsis(tokens: TokenStream) -> bool {
+    any_token(
+        tokens,
+        &mut |token| matches!(token, TokenTree::Group(inner) if is_ellipsis(&unwrapped(inner.stream()))),
+    )
 }
 
 /// Our spelling of a Rust range with a step, such as `lo..hi;step`.
@@ -66,6 +73,7 @@ pub(super) fn is_notation(brackets: &Group) -> bool {
     let after_dots =
         dots(&tokens).map_or(0, |at| at + 2 + usize::from(is_punct(tokens.get(at + 2), '=')));
     !colons(&tokens).is_empty()
+        || is_ellipsis(&tokens)
         || is_punct(tokens.first(), '^')
         || is_punct(tokens.first(), '@')
         || !super::names::anywhere(&brackets.stream()).is_empty()
@@ -99,12 +107,13 @@ impl Reader {
     ) -> Result<Subscript> {
         let axes = separated(tokens, ',');
         if axes.len() > 1 {
-            let mut message =
-                format!("each axis has its own brackets: write `{}`", bracketed(tokens));
-            if axes.into_iter().any(is_ellipsis) {
-                message += ", with one `[..]` for each axis that `...` stands for";
-            }
-            return Err(error(tokens, message));
+            return Err(error(
+                tokens,
+                format!("each axis has its own brackets: write `{}`", bracketed(tokens)),
+            ));
+        }
+        if is_ellipsis(tokens) {
+            return Ok(Subscript::ALL);
         }
         let colons = colons(tokens);
         if is_punct(tokens.first(), '@') {
@@ -155,7 +164,7 @@ impl Reader {
         if is_punct(hi.first(), '.') {
             return Err(error(
                 tokens,
-                "there is no `...`: write `[..]` for each whole axis, or `lo..=hi` to include `hi`",
+                "`[...]` stands alone, for all the other axes; to include `hi`, write `lo..=hi`",
             ));
         }
         if let Some(ours) = stepped(tokens) {
@@ -211,6 +220,12 @@ impl Reader {
             return Ok(Subscript::Index(self.bound(tokens)?));
         }
         let expr = &*index.insert(self.expression(tokens)?);
+        if has_ellipsis(self.written(expr)) && slices::has_section(self, expr) {
+            return Err(error(
+                tokens,
+                "a list or a mask must show its axes: write `[..]` for each, in place of `[...]`",
+            ));
+        }
         match self.section(bare(expr))? {
             Some(list) if !list.has_list() => return Ok(Subscript::List(list)),
             None if !slices::has_section(self, expr) => {
@@ -234,6 +249,21 @@ impl Reader {
                 axes.extend(is_new.then_some(name));
             }
         }
+        let written = self.written(expr);
+        let is_lost = |name: &&proc_macro2::Ident| {
+            self.around.contains(name) && !axes.contains(&Some((*name).clone()))
+        };
+        if let Some(name) = super::names::anywhere(&written).iter().find(is_lost) {
+            let message = format!(
+                "this index is reduced for each `#{name}`, and its results would have to be kept; assign them to an array first"
+            );
+            return Err(error(tokens, message));
+        } else if axes.is_empty() {
+            return Err(error(
+                tokens,
+                "there is no telling whether this is one index or a list; bind it with `let` first",
+            ));
+        }
         if is_test(expr) && axes.iter().any(Option::is_some) {
             return Err(error(
                 tokens,
@@ -241,7 +271,6 @@ impl Reader {
             ));
         }
         let mode = if self.context.mode == Mode::Tries { Mode::Tries } else { Mode::Panics };
-        let written = self.written(expr);
         // A gather needs an operator to be an expression, and not a view.
         let values =
             self.with_clauses(mode, &super::tokens::code!(::core::convert::identity(#written)));
@@ -292,7 +321,7 @@ impl Reader {
         if self.has_name(expr.to_token_stream()) {
             return Err(error(
                 tokens,
-                "a range cannot depend on a name; add a second name to it instead, as in `a[#i + #k]` with `for #k in 0:3`",
+                "a range cannot depend on a name; add a second name to it instead, as in `a[#i + #k]` with `for #k in 0:3`, or for a triangle test one, as in `#sum(if #k <= #i { a[#k] } else { 0 })`",
             ));
         }
         let (negated, inner) = match bare(expr) {

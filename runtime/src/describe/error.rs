@@ -32,7 +32,8 @@ pub enum Error {
     /// `^back` lies before the first of the `len` indices of `axis`.
     #[non_exhaustive]
     BeforeStart { axis: usize, back: i128, len: usize, operand: &'static str },
-    /// On `axis`, walking from `lo` by `step` leads away from `hi`.
+    /// On `axis`, walking from `lo` by `step` leads away from `hi`. If that was counted from the end, `len` is the
+    /// axis's length.
     #[non_exhaustive]
     ReversedBounds {
         axis: usize,
@@ -40,6 +41,7 @@ pub enum Error {
         notation: &'static str,
         hi: i128,
         step: i128,
+        len: Option<usize>,
         operand: &'static str,
     },
     /// The step on `axis` is 0.
@@ -304,6 +306,21 @@ impl Error {
 pub type Operands = &'static [&'static str; 2];
 
 impl Error {
+    /// The same error, about the axis that is `fewer` before its own.
+    pub(crate) const fn renumbered(mut self, fewer: usize) -> Self {
+        if let Self::IndexOutOfBounds { axis, .. }
+        | Self::RangeOutOfBounds { axis, .. }
+        | Self::BeforeStart { axis, .. }
+        | Self::ReversedBounds { axis, .. }
+        | Self::ZeroStep { axis, .. }
+        | Self::NegativeCount { axis, .. }
+        | Self::ShapeMismatch { axis, .. } = &mut self
+        {
+            *axis = axis.saturating_sub(fewer);
+        }
+        self
+    }
+
     /// The same error, naming the operands that it is about.
     #[cold]
     pub(crate) const fn within(mut self, both: Operands) -> Self {

@@ -163,7 +163,8 @@ pub(crate) fn measure(
         return;
     }
     for (axis, &len) in shape.iter().enumerate() {
-        let last = len as i128 - 1;
+        // An empty axis may be that of a reduction which neither part is in.
+        let last = len.saturating_sub(1) as i128;
         let [mut writing, mut reading] = [Interval(0, last); 2];
         let (mut difference, mut sum) = (Interval(-last, last), Interval(0, 2 * last));
         for (to, from) in written.iter().zip(read) {

@@ -169,7 +169,9 @@ impl Subscript {
             Self::Range(from, Stop::After(to), _) => (from, ":=", to),
         };
         let Some(index) = outside else {
-            return Error::ReversedBounds { axis, lo, notation, hi, step, operand: "" };
+            let is_short = matches!((from, to), (Bound::At(_), Bound::FromEnd(_))) && step > 0;
+            let len = if is_short { Some(len) } else { None };
+            return Error::ReversedBounds { axis, lo, notation, hi, step, len, operand: "" };
         };
         let error = Error::RangeOutOfBounds {
             axis,
@@ -215,7 +217,23 @@ pub(super) const fn pick_range(
         Ok(pick) if step < 0 && pick.count > 0 => {
             Ok(Pick { first: range.end - 1, step: step as i128, ..pick })
         }
+        Err(Error::ReversedBounds { .. }) => {
+            Err(descending(axis, range.start as i128, range.end as i128, step))
+        }
         outcome => outcome,
+    }
+}
+
+/// The error for a Rust range, with a step beside it, that does not ascend.
+pub(crate) const fn descending(axis: usize, lo: i128, hi: i128, step: isize) -> Error {
+    Error::ReversedBounds {
+        axis,
+        lo,
+        notation: "..",
+        hi,
+        step: step as i128,
+        len: None,
+        operand: "",
     }
 }
 

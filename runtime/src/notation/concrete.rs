@@ -10,7 +10,7 @@
 use core::marker::PhantomData;
 
 use super::cursor::Cursor;
-use super::extent::{AnyStart, Fixed, FromZero};
+use super::extent::{Absent, AnyStart, Fixed, FromZero};
 
 /// A type that has no generic parameter in it.
 pub trait Concrete {}
@@ -21,7 +21,7 @@ stridewise_macros::each_length!(4096);
 macro_rules! concrete {
     ($($Type:ty)*) => {$(impl Concrete for $Type {})*};
 }
-concrete!(FromZero AnyStart bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+concrete!(Absent FromZero AnyStart bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 /// What a check needs to know of a type, by way of the tags in `Tags`.
 pub trait Erase<Tags> {

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::Invariant;
-use super::extent::{Array, Axes, Extent, Known, Negative, extent_of};
+use super::extent::{Array, Axes, Extent, Known, Negative, absent, extent_of};
 use super::field::{Field, Witness};
 use super::name::Name;
 use super::part::{Domain, Part};
@@ -51,6 +51,11 @@ type Inside<At, P, Row, const NUMBER: usize> =
 impl<At, P, Row> Cursor<At, P, Row> {
     /// Before the first subscript. In a `const` block it stands for a cursor outside.
     pub const START: Self = Self(0, PhantomData);
+
+    #[inline(always)]
+    pub(super) const fn cast<To>(self) -> Cursor<To, P, Row> {
+        Cursor(self.0, PhantomData)
+    }
 
     /// Passes a subscript.
     #[inline(always)]
@@ -102,7 +107,8 @@ impl<At, P, X: Known, E, Row> Cursor<At, (P, X, E), Row> {
 }
 
 impl<At, P: Axes, Row> Cursor<At, P, Row> {
-    /// The axes that were passed, `origin` bytes into a base whose first axes are `leading`.
+    /// The axes that were passed, `origin` bytes into a base whose first axes are `leading`. Absent ones
+    /// come last.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn part<const N: usize, const RANK: usize>(
         self,
@@ -111,14 +117,24 @@ impl<At, P: Axes, Row> Cursor<At, P, Row> {
     ) -> Part<N, RANK> {
         let arrays = const {
             let (mut axes, mut number) = ([BaseAxis { len: 0, stride: 0, lower: 0 }; N], 0);
+            let absent = absent::<P>(N);
             while number < N {
+                let place = match number.checked_sub(absent.start) {
+                    None => number,
+                    Some(past) if past < absent.len() => N - absent.len() + past,
+                    Some(_) => number - absent.len(),
+                };
                 if let (Extent::Fixed(len), size) = extent_of::<P>(number) {
-                    (axes[number].len, axes[number].stride) = (len, size as isize);
+                    (axes[place].len, axes[place].stride) = (len, size as isize);
                 }
                 number += 1;
             }
             axes
         };
+        assert!(
+            leading.len() <= const { N - absent::<P>(N).len() },
+            "each axis of the base has a subscript"
+        );
         Part::new(origin, self.0, leading, arrays)
     }
 

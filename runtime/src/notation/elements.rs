@@ -4,6 +4,7 @@ use core::fmt;
 use core::iter::{FusedIterator, Sum};
 use core::ops::{Neg, Sub};
 
+use super::part::Domain;
 use crate::compute::kernel::{At, Body};
 use crate::compute::operands::Operands;
 use crate::compute::rows::{Read, Rows};
@@ -18,7 +19,7 @@ use crate::nest::Positions;
 pub struct Elements<B, const RANK: usize, const K: usize> {
     rows: Rows<B, RANK, K>,
     #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only `evaluate` asks"))]
-    shape: [usize; RANK],
+    domain: Domain<RANK>,
 }
 
 impl<Kept, F: FnMut(&At<K>, &mut Kept) -> V, V, const K: usize> Read<K> for Body<Kept, F> {
@@ -36,12 +37,12 @@ impl<Kept, F: FnMut(&At<K>, &mut Kept) -> V, V, const K: usize> Read<K> for Body
 pub unsafe fn elements<B: Read<K>, const RANK: usize, const K: usize>(
     operands: Operands<'_, RANK, K>,
     body: B,
+    domain: Domain<RANK>,
 ) -> Elements<B, RANK, K> {
     let suits = |strides| operands.is_expected(strides);
-    let shape = operands.own_shape();
-    let positions = Positions::new(shape, operands.strides);
+    let positions = Positions::new(operands.own_shape(), operands.strides);
     // SAFETY: the caller's.
-    Elements { rows: unsafe { Rows::new(body, operands.firsts(), positions, suits) }, shape }
+    Elements { rows: unsafe { Rows::new(body, operands.firsts(), positions, suits) }, domain }
 }
 
 /// Computes an index list or a mask, whose axes are the first `OWN`.
@@ -54,7 +55,8 @@ pub fn evaluate<
 >(
     elements: Elements<B, RANK, K>,
 ) -> Result<super::list::Evaluated<B::Item, OWN>, crate::Error> {
-    super::list::Evaluated::new(elements.rows, core::array::from_fn(|axis| elements.shape[axis]))
+    let Elements { rows, domain } = elements;
+    super::list::Evaluated::new(rows, core::array::from_fn(|axis| domain.indices(axis)))
 }
 
 impl<B: Read<K>, const RANK: usize, const K: usize> Iterator for Elements<B, RANK, K> {

@@ -19,6 +19,8 @@ pub trait Known {
     const EXTENT: Extent;
     /// The type of an index of such an axis.
     type Index;
+    /// Whether it is [`Absent`].
+    const IS_ABSENT: bool = false;
 }
 
 /// [`Extent::Fixed`].
@@ -27,6 +29,14 @@ pub struct Fixed<const LEN: usize>;
 pub struct FromZero;
 /// [`Extent::Shifted`].
 pub struct AnyStart;
+/// An axis that only pads a `[...]`.
+pub struct Absent;
+
+impl Known for Absent {
+    const EXTENT: Extent = Extent::Fixed(1);
+    type Index = usize;
+    const IS_ABSENT: bool = true;
+}
 
 impl<const LEN: usize> Known for Fixed<LEN> {
     const EXTENT: Extent = Extent::Fixed(LEN);
@@ -93,7 +103,7 @@ pub struct Rank<const RANK: usize>;
 #[diagnostic::on_unimplemented(
     message = "a section of rank {RANK} needs a subscript for each axis, but has {GIVEN}",
     label = "this base has rank {RANK}",
-    note = "write `[..]` for an axis that is taken whole",
+    note = "write `[..]` for an axis that is taken whole, or `[...]` for all the others",
     note = "a section can be a base up to rank 12",
     note = "the rank must be a number here; code that is generic in it has `slice_axis` and `split_at`"
 )]
@@ -135,6 +145,7 @@ pub trait Axes {
 pub struct Link {
     number: usize,
     extent: Extent,
+    is_absent: bool,
     elem_size: usize,
     before: Option<&'static Link>,
 }
@@ -150,6 +161,7 @@ impl<Before: Axes, X: Known, Element> Axes for (Before, X, Element) {
             None => 0,
         },
         extent: X::EXTENT,
+        is_absent: X::IS_ABSENT,
         elem_size: size_of::<Element>(),
         before: Before::LAST,
     });
@@ -165,4 +177,30 @@ pub(super) const fn extent_of<P: Axes>(number: usize) -> (Extent, usize) {
         next = link.before;
     }
     (Extent::Shifted, 0)
+}
+
+/// The numbers of the subscripts that met absent axes, which are all in a row.
+#[derive(Clone, Copy)]
+pub(super) struct Absentees {
+    pub(super) start: usize,
+    end: usize,
+}
+
+impl Absentees {
+    pub(super) const fn len(self) -> usize {
+        self.end - self.start
+    }
+}
+
+/// Those that come before subscript `number`.
+pub(super) const fn absent<P: Axes>(number: usize) -> Absentees {
+    let (mut next, mut start, mut count) = (P::LAST, 0, 0);
+    while let Some(link) = next {
+        if link.is_absent && link.number < number {
+            assert!(count == 0 || start == link.number + 1, "absent axes are in a row");
+            (start, count) = (link.number, count + 1);
+        }
+        next = link.before;
+    }
+    Absentees { start, end: start + count }
 }

@@ -4,7 +4,7 @@
 //! the compiler infers from those outside it.
 
 use super::cursor::Cursor;
-use super::extent::{Axes, Extent, extent_of};
+use super::extent::{Axes, Extent, absent, extent_of};
 use super::list::Entry;
 use super::part::{Domain, INDEX, Part, Term, same_axis};
 use crate::Error;
@@ -92,19 +92,28 @@ impl<const RANK: usize> Foresight<RANK> {
         axis: u8,
         subscript: Subscript,
     ) {
-        match (foresee(number, extent_of::<P>(number).0, subscript), subscript) {
-            (Err(error), _) => error.within(self.operands).panic(),
-            (Ok(Some(pick)), _) => self.count(axis, pick.count as i128),
-            (_, Subscript::Range(_, Stop::Count(count), _)) => self.count(axis, count),
-            _ => {}
+        let outcome = match (foresee(number, extent_of::<P>(number).0, subscript), subscript) {
+            (Err(error), _) => Err(error),
+            (Ok(Some(pick)), _) => self.agree(axis, pick.count as i128),
+            (_, Subscript::Range(_, Stop::Count(count), _)) => self.agree(axis, count),
+            _ => Ok(()),
+        };
+        if let Err(error) = outcome {
+            error.renumbered(absent::<P>(number).len()).within(self.operands).panic()
         }
     }
 
     /// Checks that a range of `count` indices can be the loop's `axis`.
     #[track_caller]
     pub const fn count(&mut self, axis: u8, count: i128) {
+        Self::require(self.operands, self.agree(axis, count));
+    }
+
+    const fn agree(&mut self, axis: u8, count: i128) -> Result<(), Error> {
         if axis != INDEX && count >= 0 {
-            Self::require(self.operands, self.domain.agree(axis as usize, count as usize));
+            self.domain.agree(axis as usize, count as usize)
+        } else {
+            Ok(())
         }
     }
 
@@ -172,7 +181,7 @@ impl<const RANK: usize> Foresight<RANK> {
             term += 1;
         }
         if let Err(error) = Part::<1, RANK>::sum_over(number, over, terms, &self.domain) {
-            error.within(self.operands).panic()
+            error.renumbered(absent::<P>(number).len()).within(self.operands).panic()
         }
     }
 }

@@ -6,6 +6,8 @@ use core::marker::PhantomData;
 
 use super::cursor::Expected;
 use super::operand::{Access as ElementAccess, Address, Source};
+#[cfg(feature = "alloc")]
+use super::part::same_axis;
 use super::part::{Domain, Part};
 use crate::compute::formula::{Kind, Operand};
 use crate::compute::kernel::At;
@@ -117,7 +119,10 @@ impl Entry for bool {
     ) -> Result<(Entries<RANK>, Vec<isize>), Error> {
         let axis = list.axes.trailing_zeros() as usize;
         // SAFETY: the caller's.
-        let mask = Evaluated::new(unsafe { list.typed::<bool>() }, [list.shape[axis]])?;
+        let mask = Evaluated::new(
+            unsafe { list.typed::<bool>() },
+            [BaseAxis { len: list.shape[axis], ..list.over }],
+        )?;
         mask.select(&[list.over], list.number, axis)
     }
 }
@@ -194,6 +199,8 @@ impl<const RANK: usize> Entries<RANK> {
 pub struct Evaluated<I, const OWN: usize> {
     indices: Vec<isize>,
     shape: [usize; OWN],
+    /// The first index of each axis that has a name.
+    firsts: [isize; OWN],
     /// The first value that is no `isize`, and its position.
     too_large: Option<(usize, i128)>,
     entry: PhantomData<I>,
@@ -203,9 +210,14 @@ pub struct Evaluated<I, const OWN: usize> {
 impl<I: Entry, const OWN: usize> Evaluated<I, OWN> {
     pub(super) fn new(
         values: impl ExactSizeIterator<Item = I>,
-        shape: [usize; OWN],
+        axes: [BaseAxis; OWN],
     ) -> Result<Self, Error> {
+        let (shape, firsts) = (axes.map(|axis| axis.len), axes.map(|axis| axis.lower));
         let (mut indices, mut too_large, len) = (Vec::new(), None, values.len());
+        assert!(
+            shape.into_iter().fold(1, usize::saturating_mul) == len,
+            "a list has an entry at each position"
+        );
         let bytes = len.saturating_mul(size_of::<isize>());
         indices
             .try_reserve_exact(if I::IS_MASK { 0 } else { len })
@@ -218,7 +230,7 @@ impl<I: Entry, const OWN: usize> Evaluated<I, OWN> {
                 (false, Err(_)) => too_large = too_large.or(Some((position, value.index()))),
             }
         });
-        Ok(Self { indices, shape, too_large, entry: PhantomData })
+        Ok(Self { indices, shape, firsts, too_large, entry: PhantomData })
     }
 
     /// Makes a list along the loop's `axis` of this mask, over the axes from subscript `number` on.
@@ -314,7 +326,7 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
     }
 
     /// Applies the values of an expression as `BASE` subscripts from `number` on. Its axes are those
-    /// `axes` of the loop; a mask gives only the first.
+    /// `axes` of the loop; a mask gives only the first. `names` has what [`same_axis`] is to say of each.
     ///
     /// # Safety
     /// The result's `entries` are not used once its owner has been dropped.
@@ -330,7 +342,16 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
         number: usize,
         values: Evaluated<I, OWN>,
         axes: [usize; OWN],
+        names: [Option<&[&'static str; 3]>; OWN],
     ) -> Result<Lookup<'static, isize, Vec<isize>, RANK>, Error> {
+        for (own, texts) in names.iter().enumerate().filter_map(|(own, it)| Some((own, (*it)?))) {
+            let indices = BaseAxis { len: values.shape[own], stride: 0, lower: values.firsts[own] };
+            if domain.knows(axes[own]) {
+                same_axis(domain.indices(axes[own]), indices, texts)?;
+            } else {
+                domain.follow(axes[own], indices);
+            }
+        }
         let over = self.axes[number];
         let (entries, owner) = if I::IS_MASK {
             values.select(&self.axes[number..], number, axes[0])?
@@ -434,11 +455,17 @@ fn entries_meet<const A: usize, const B: usize>(
 }
 
 /// What a body keeps of an index list, whose expected stride is `STEP` entries.
-#[derive(Clone)]
 pub struct Scale<'a, I, Owner, const STEP: isize> {
     scale: isize,
     _owner: Owner,
     borrow: PhantomData<&'a I>,
+}
+
+/// A list that has an owner is not cloned, since the loop would go on reading the first.
+impl<I, const STEP: isize> Clone for Scale<'_, I, (), STEP> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl<'a, I: Integer, Owner, const RANK: usize> Lookup<'a, I, Owner, RANK> {

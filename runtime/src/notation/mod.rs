@@ -8,6 +8,7 @@ pub(crate) mod concrete;
 mod container;
 mod cursor;
 mod elements;
+mod ellipsis;
 pub(crate) mod extent;
 mod field;
 mod foresight;

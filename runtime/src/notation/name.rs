@@ -117,9 +117,9 @@ pub fn unravel<const N: usize>(mut number: usize, shape: [usize; N]) -> [usize; 
 
 /// What can follow `@` in a subscript.
 #[diagnostic::on_unimplemented(
-    message = "after `@` comes a range of integers, not `{Self}`",
+    message = "after `@` or `for #i in` comes a range of integers, not `{Self}`",
     label = "not a range",
-    note = "an index needs no `@`, and a step goes after the range: `a[@range:2]`"
+    note = "an index needs no `@`, and a step goes after the range: `a[@range:2]`, or `for #i in 0:n:2`"
 )]
 pub trait HeldRange {
     /// Its least index and its stop.

@@ -28,6 +28,13 @@ pub trait Access<'a, E>: Copy {
     unsafe fn read(address: *mut E) -> Self::Element;
 }
 
+/// An [`Access`] that is sound for a base which the statement `WRITES` to, or only reads.
+pub trait Suits<const WRITES: bool> {}
+
+impl Suits<false> for Lasting {}
+impl<const WRITES: bool> Suits<WRITES> for Passing {}
+impl<const WRITES: bool> Suits<WRITES> for Copied {}
+
 /// By a reference that lasts as long as the borrow.
 #[derive(Clone, Copy)]
 pub struct Lasting;
@@ -185,6 +192,7 @@ impl<'a, T, const AXES: usize, const WRITES: bool, X, M> Root<'a, T, AXES, WRITE
         written: bool,
     ) -> (Strided<'static, RANK>, Source<'a, E, Row, How>)
     where
+        How: Suits<WRITES>,
         M: OnHost,
     {
         let kind = if How::BY_VALUE && !written { Kind::Value } else { Kind::Place };

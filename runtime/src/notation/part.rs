@@ -100,6 +100,13 @@ impl<const RANK: usize> Domain<RANK> {
         }
     }
 
+    /// The length of `axis` and its first index.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn indices(&self, axis: usize) -> BaseAxis {
+        BaseAxis { len: self.shape[axis], stride: 0, lower: self.firsts[axis] }
+    }
+
     /// The lengths of those `axes`.
     #[inline(always)]
     pub fn lens<const N: usize>(&self, axes: [usize; N]) -> [usize; N] {

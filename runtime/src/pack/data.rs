@@ -49,6 +49,11 @@ impl Handle {
 /// # Safety
 /// While the handle's borrow lasts, its data's methods agree on one sequence of runs. Those are
 /// readable, and the leaves of the regions' dataloops are alive.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be packed, since it is no `Datatype` and holds none",
+    note = "your own struct or enum becomes one with `#[derive(Datatype)]`",
+    note = "of a type from another crate, take the fields, as in `section![points[..].x]`, or wrap it in a struct of your own that derives"
+)]
 pub unsafe trait Source {
     #[doc(hidden)]
     fn raw_handle(&self) -> Handle;
@@ -63,6 +68,11 @@ pub unsafe trait Source {
 /// # Safety
 /// Through this handle the runs are writable. No byte is held twice, except that a
 /// [`Place::Gather`] may repeat whole elements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be unpacked into",
+    note = "the element type must be a `Datatype`, and a section must be `section![mut …]`",
+    note = "a plan needs `over_mut`, and a chain `chain_mut`"
+)]
 pub unsafe trait Target: Source {
     #[doc(hidden)]
     fn raw_handle_mut(&mut self) -> Handle;

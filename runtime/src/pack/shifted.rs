@@ -1,7 +1,6 @@
 //! A `Shifted` view packs as the view inside it.
 
 use super::data::{Data, Handle, Source, Target};
-use super::{Pack, Unpack};
 use crate::view::Shifted;
 
 // SAFETY: the handle and its data are those of the inner view, which is borrowed along with `self`.
@@ -25,8 +24,3 @@ unsafe impl<S: Target, const RANK: usize> Target for Shifted<S, RANK> {
         self.section.raw_handle_mut()
     }
 }
-
-#[diagnostic::do_not_recommend]
-impl<S: Pack, const RANK: usize> Pack for Shifted<S, RANK> {}
-#[diagnostic::do_not_recommend]
-impl<S: Unpack, const RANK: usize> Unpack for Shifted<S, RANK> {}

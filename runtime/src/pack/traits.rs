@@ -220,6 +220,12 @@ fn invalid_value<T: Pack + ?Sized>(target: &T, bytes: &[u8], big_endian: bool) -
         .expect("both checks ask the same layouts")
 }
 
+// With one impl each, a method that is called on something else says why it does not pack.
+#[diagnostic::do_not_recommend]
+impl<S: Source + ?Sized> Pack for S {}
+#[diagnostic::do_not_recommend]
+impl<T: Target + ?Sized> Unpack for T {}
+
 /// Implements `Pack`, given how a value makes a handle, and a handle its data. A `view` holds raw
 /// pointers to its runs, so its handle points at the view itself.
 ///
@@ -245,9 +251,6 @@ macro_rules! impl_pack {
                 $data
             }
         }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> super::traits::Pack for $type {}
     };
 }
 
@@ -263,9 +266,6 @@ macro_rules! impl_unpack {
                 $make(self)
             }
         }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> super::traits::Unpack for $type {}
     };
 }
 pub(super) use {impl_pack, impl_unpack};

@@ -520,7 +520,7 @@ assert_eq!(data, [3, 4, 5, 3, 4, 5]);")]
         }, else {
             for (axis, (&left, &right)) in self.shape().iter().zip(source.shape()).enumerate() {
                 if left != right {
-                    return Err(Error::ShapeMismatch { axis, left, right });
+                    return Err(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
                 }
             }
             // SAFETY: the shapes agree, and these elements are distinct and borrowed exclusively.

@@ -6,8 +6,8 @@ use super::{Section, SectionMut};
 use crate::Error;
 
 impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
-    /// The element at `index`, if it is inside the shape. Indexing panics instead, and at rank 1
-    /// also takes a plain number.
+    /// The element at `index`, if it is inside the shape. Indexing panics instead, and also takes
+    /// one number at a time, as in `table[1][2]`.
     ///
     /// ```
     /// let table = stridewise::Section::new(&[0, 1, 2, 3, 4, 5], [2, 3])?;

@@ -8,6 +8,7 @@ mod dynamic;
 mod flat;
 pub(crate) mod gather;
 mod index;
+mod indexed;
 pub(crate) mod integer;
 mod iter;
 pub(crate) mod lists;
@@ -24,6 +25,7 @@ mod values;
 pub use axes::AxisIter;
 pub use dynamic::{DynSection, DynSectionMut};
 pub use gather::{Gather, GatherIter, Scatter};
+pub use indexed::Indexed;
 pub use iter::{Iter, IterMut};
 #[cfg(feature = "alloc")]
 pub use lists::Computed;

@@ -5,7 +5,7 @@ use core::ops::{Index, IndexMut, Range};
 use super::axes::{OneAbove, Rank};
 use super::index::out_of_bounds;
 use super::{AxisIter, Iter, IterMut, Section, SectionMut};
-use crate::describe::subscript::{Bound, Stop, Subscript};
+use crate::describe::subscript::{Bound, Stop, Subscript, descending};
 use crate::{Descriptor, Error};
 
 /// A [`Section`] or [`SectionMut`] whose axes are numbered from bounds of your choice, made by
@@ -169,6 +169,9 @@ macro_rules! shifted_reads {
                 range: Range<isize>,
                 step: isize,
             ) -> Result<$Section<'a, T, RANK>, Error> {
+                if range.start > range.end {
+                    return Err(descending(axis, range.start as i128, range.end as i128, step));
+                }
                 let range = up_to(Bound::At(range.start as i128), range.end);
                 let range = self.resolve(axis, range, self.shape())?;
                 self.section.slice_axis(axis, range, step)

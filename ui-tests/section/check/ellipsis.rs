@@ -1,6 +1,9 @@
 use stridewise::section;
 
 fn main() {
-    let grid = [[0.0; 8]; 6];
-    section![grid[...][0]];
+    let a = [[[0; 2]; 2]; 2];
+    section![a[0...1]];
+    section![a[...][0][...]];
+    section![<[[u8; 2]; 2]>[...]];
+    section![a[...][[0, 1][..]]];
 }

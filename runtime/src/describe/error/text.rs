@@ -43,6 +43,18 @@ impl Error {
                     [verb.as_str()] [outside(index, lower, len).as_str()]
                 )
             }
+            Self::ReversedBounds { axis, lo, notation, hi, .. }
+                if matches!(notation.as_bytes(), b"..") =>
+            {
+                message!(
+                    "axis " {axis} ": the range " {lo} ".." {hi} " must ascend, whatever the step; a negative one walks "
+                    {hi} ".." {lo} " from its last index"
+                )
+            }
+            Self::ReversedBounds { axis, lo, notation, hi, step, len: Some(len), .. } => message!(
+                "axis " {axis} ": the bounds of " [range(lo, notation, hi, step).as_str()]
+                " are reversed; the second counts from the end, and length " {len} " is too short"
+            ),
             Self::ReversedBounds { axis, lo, notation, hi, step, .. } => message!(
                 "axis " {axis} ": the bounds of " [range(lo, notation, hi, step).as_str()]
                 " are reversed; the first is the first index visited, so "

@@ -84,7 +84,7 @@ fn with_type_checked(
                     };
                 }
                 let __Argument::CHECKED = __stridewise::Erased(
-                    __stridewise::Given(__value), (__stridewise::Axis(0),), __stridewise::PhantomData, __stridewise::PhantomData,
+                    __stridewise::Given(__value), (0, __stridewise::Axis(0)), __stridewise::PhantomData, __stridewise::PhantomData,
                 ).2;
                 __value
             }

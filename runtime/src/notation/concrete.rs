@@ -34,23 +34,26 @@ pub trait Erase<Tags> {
 /// The tag of an extent.
 pub struct Axis<Tag>(pub Tag);
 
-/// The tag of a list's entries. Those of an unknown type may be a mask's.
+/// The tag of a list's entries. A type that is not listed can be no entry, which another error says.
 pub struct Entries<Tag>(pub Tag);
 
 macro_rules! erase {
-    ($($Tagged:ident or $Unknown:ty),*) => {$(
+    ($($Tagged:ident: $T:ident => $Unknown:ty, $Exact:ty;)*) => {$(
         impl<T: Concrete> Erase<$Tagged<i32>> for T {
             type Concrete = T;
             type Exact = T;
         }
 
-        impl<T> Erase<$Tagged<u8>> for T {
+        impl<$T> Erase<$Tagged<u8>> for $T {
             type Concrete = $Unknown;
-            type Exact = T;
+            type Exact = $Exact;
         }
     )*};
 }
-erase!(Axis or AnyStart, Entries or bool);
+erase! {
+    Axis: X => AnyStart, X;
+    Entries: I => u8, u8;
+}
 
 /// A type that does not matter, and the end of a list of types.
 impl<T> Erase<()> for T {

@@ -240,6 +240,7 @@ macro_rules! impl_pack {
     };
     ([$($generics:tt)*] $type:ty, $make:path, |$handle:ident| $data:expr) => {
         // SAFETY: see the macro's caller.
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($generics)*> super::data::Source for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn raw_handle(&self) -> Handle {
@@ -260,6 +261,7 @@ macro_rules! impl_pack {
 macro_rules! impl_unpack {
     ([$($generics:tt)*] $type:ty, $make:expr) => {
         // SAFETY: see the macro's caller.
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($generics)*> super::data::Target for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn raw_handle_mut(&mut self) -> Handle {

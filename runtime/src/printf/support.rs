@@ -13,7 +13,7 @@ use super::error::explain;
 use crate::Error;
 use crate::describe::message::message;
 use crate::notation::concrete::Erase;
-use crate::notation::extent::Extent;
+use crate::notation::extent::{AnyStart, Extent};
 
 /// [`Format::parse`], for a constant.
 #[track_caller]
@@ -61,8 +61,14 @@ impl<T: ?Sized> Parameter<T> {
 /// An argument, of which only the kind and the lanes matter.
 pub struct Given<'a, T: ?Sized>(pub &'a T);
 
-impl<T: Value<Lanes: Erase<Axis<Tag>>> + ?Sized, Tag> Erase<(Axis<Tag>,)> for Given<'_, T> {
+impl<T: Value<Lanes: Erase<Axis<Tag>>> + ?Sized, Tag> Erase<(i32, Axis<Tag>)> for Given<'_, T> {
     type Concrete = (PhantomData<T::Scalar>, <T::Lanes as Erase<Axis<Tag>>>::Concrete);
+    type Exact = ();
+}
+
+/// What cannot be recorded is left to [`words`] to refuse.
+impl<T: ?Sized, Tag> Erase<(u8, Axis<Tag>)> for Given<'_, T> {
+    type Concrete = (PhantomData<u8>, AnyStart);
     type Exact = ();
 }
 

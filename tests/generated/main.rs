@@ -55,7 +55,7 @@ impl Case {
         let least =
             self.shapes.as_flattened().iter().copied().filter(|&len| len > 0).min().unwrap_or(1);
         let longest = *self.lens.iter().max()?;
-        (self.lens.iter().product::<isize>() <= LONGEST)
+        (self.lens.iter().copied().fold(1, isize::saturating_mul) <= LONGEST)
             .then(|| (0..longest).map(|_| self.random.usize(..least.min(9)) as u8).collect())
     }
 
@@ -71,15 +71,15 @@ impl Case {
         let (mut strides, mut origin, mut len) =
             ([0; RANK], 0, 1 + usize::from(self.random.u8(..8) == 0));
         for axis in order {
+            let next = len.checked_mul(shape[axis]).filter(|&next| next <= LARGEST)?;
             strides[axis] = len as isize;
             if self.random.u8(..6) == 0 {
-                (strides[axis], origin) = (-strides[axis], origin + len * (shape[axis] - 1));
+                (strides[axis], origin) = (-strides[axis], origin + next - len);
             }
-            len *= shape[axis];
+            len = next;
         }
         self.strides.push(strides.to_vec());
-        let data =
-            (len <= LARGEST).then(|| (0..len).map(|_| self.random.i8(-3..=3).into()).collect())?;
+        let data = (0..len).map(|_| self.random.i8(-3..=3).into()).collect();
         Some(Array { data, origin, shape, strides })
     }
 }

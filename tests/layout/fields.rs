@@ -114,9 +114,9 @@ fn a_checked_field_is_read_as_anything_and_written_only_as_its_own_type() {
 fn the_check_costs_what_the_description_does() {
     let pairs = [(1u8, 2u32); 2];
     let offset = std::mem::offset_of!((u8, u32), 1);
-    let repeated = Layout::hvector(1 << 40, 1, 0, &Layout::U32).commit();
+    let repeated = Layout::hvector(1 << (usize::BITS - 4), 1, 0, &Layout::U32).commit();
     assert!(repeated.over(&pairs, offset, 1).is_ok());
-    with_shared_tree(&Layout::U32, 50, &mut |tree| {
+    with_shared_tree(&Layout::U32, usize::BITS as usize - 14, &mut |tree| {
         assert!(tree.commit().over(&pairs, offset, 1).is_ok())
     });
 }

@@ -295,20 +295,20 @@ fn blocks_with_no_data_may_lie_anywhere() {
 }
 
 #[test]
-#[cfg(target_pointer_width = "64")]
 fn cost_follows_the_description() {
-    let plan = Layout::vector(1 << 40, 1, 0, &Layout::U16).commit();
+    let levels = usize::BITS as usize - 4;
+    let plan = Layout::vector(1 << levels, 1, 0, &Layout::U16).commit();
     let items = plan.over(&[5_u8, 6], 0, 1).unwrap();
     let (mut packer, mut piece) = (items.packer(), [0; 4]);
-    packer.seek_to((1 << 41) - 3).unwrap();
+    packer.seek_to((2 << levels) - 3).unwrap();
     assert_eq!((packer.read(&mut piece), piece), (3, [6, 5, 6, 0]));
     assert!(plan.over_mut(&mut [0_u8; 2], 0, 1).is_err());
 
-    with_shared_tree(&Layout::U8, 60, &mut |layout| {
+    with_shared_tree(&Layout::U8, levels, &mut |layout| {
         let plan = layout.commit();
         let items = plan.over(&[9_u8], 0, 1).unwrap();
         let mut packer = items.packer().big_endian();
-        packer.seek_to((1 << 60) - 2).unwrap();
+        packer.seek_to((1 << levels) - 2).unwrap();
         assert_eq!((packer.read(&mut piece), piece[1]), (2, 9));
         assert!(plan.over_mut(&mut [0_u8], 0, 1).is_err());
     });

@@ -211,10 +211,10 @@ fn a_tuple_is_refused_when_a_mut_part_meets_another() {
 
 #[test]
 fn elements_of_no_size_overlap_by_their_indices() {
-    let (mut units, n) = (vec![(); usize::MAX], 1usize << 40);
+    let (mut units, n) = (vec![(); usize::MAX], 1usize << (usize::BITS * 5 / 8));
     assert!(try_section![mut units[:n + 1], units[n:]].is_err());
     assert!(try_section![mut units[:n], units[n:]].is_ok());
-    // The first common index of these two would be past 2^64.
+    // The first common index of these two would be past `usize::MAX`.
     assert!(try_section![mut units[1::n + 1], units[0::n]].is_ok());
     assert!(try_section![mut units[1::n + 1], units[2::n]].is_err());
     let square = [[(); usize::MAX]; 2];

@@ -51,13 +51,16 @@ fn a_list_gives_up_its_loops_even_where_their_turns_touch() {
     assert_eq!(form(&listed(&records)), form(&records));
 }
 
+/// Far more items than could be visited.
+const HUGE: usize = 1 << (usize::BITS - 4);
+
 #[test]
 fn a_huge_vector_commits_and_seeks_at_once() {
-    let huge = Layout::vector(1 << 40, 1, 0, &Layout::U16);
+    let huge = Layout::vector(HUGE, 1, 0, &Layout::U16);
     let plan = Layout::structure(&[1, 1], &[0, 2], &[&huge, &Layout::U8]).commit();
     let items = plan.over(&[1u8, 2, 3], 0, 1).unwrap();
     let (mut packer, mut end) = (items.packer(), [0; 4]);
-    packer.seek_to((1 << 41) - 3).unwrap();
+    packer.seek_to(2 * HUGE - 3).unwrap();
     assert_eq!((packer.read(&mut end), end), (4, [2, 1, 2, 3]));
     let error = plan.over_mut(&mut [0u8; 3], 0, 1).unwrap_err();
     assert_eq!(error.to_string(), "the destination overlaps itself: it holds byte 0 twice");
@@ -72,8 +75,8 @@ fn a_child_shared_at_every_level_is_committed_once() {
         let (displs, types) = ([0, of.extent() + 1, 2 * of.extent() + 3], [of, of, &Layout::U8]);
         double(&Layout::structure(&[1; 3], &displs, &types), levels - 1)
     }
-    let plan = double(&Layout::U8, 55);
-    assert_eq!(plan.layout().size(), (1 << 56) - 1);
+    let plan = double(&Layout::U8, usize::BITS - 9);
+    assert_eq!(plan.layout().size(), (1 << (usize::BITS - 8)) - 1);
     assert_eq!(plan.runs(1).nth(2), Some(Run { offset: 5, len: 1 }));
     assert!(format!("{plan:#}").lines().count() < 200);
 }
@@ -84,7 +87,7 @@ fn the_alternate_form_draws_the_bytes() {
     let text = "[3, 2] of 2-byte elements at 2, strides [8, 2]; 3 runs: 2..6, 10..14, 18..22";
     assert_eq!(column.to_string(), text);
     assert_eq!(format!("{column:#}"), format!("{text}\n       2 ####....####....####"));
-    let plan = format!("{:#}", Layout::vector(1 << 40, 1, -2, &Layout::U8).commit());
+    let plan = format!("{:#}", Layout::vector(HUGE, 1, -2, &Layout::U8).commit());
     assert!(plan.contains("kernel: ") && plan.contains(&"#.".repeat(32)), "{plan}");
     assert!(plan.ends_with("more bytes, up to 1"), "{plan}");
 }

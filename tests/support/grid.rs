@@ -95,7 +95,7 @@ fn shared<'a, const RANK: usize>(
 
 /// A small number that differs between nearby positions.
 fn mark(seed: usize, position: impl IntoIterator<Item = isize>) -> u32 {
-    let mixed = position.into_iter().fold(seed as isize, |mixed, index| mixed * 31 + index);
+    let mixed = position.into_iter().fold(seed as i64, |mixed, index| mixed * 31 + index as i64);
     1 + mixed.rem_euclid(251) as u32
 }
 

@@ -42,6 +42,7 @@ fn rows_join_only_where_the_step_carries_over() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn sizes_past_4_gib_are_exact_in_const() {
     const BLOCKS: Descriptor<2> = match Descriptor::new(1, [4, (1 << 31) - 1]) {
         Ok(descriptor) => descriptor,
@@ -58,9 +59,9 @@ fn the_largest_array_can_be_sliced_and_counted() {
     assert_eq!((ends.shape(), ends.offset(), ends.span()), ([2], most - 1, 0..most));
     assert_eq!(ends.runs().map(|run| run.offset).collect::<Vec<_>>(), [isize::MAX - 1, 0]);
 
-    let side = 1 << 31;
+    let side = 1 << (usize::BITS / 2 - 1);
     let comb = Descriptor::new(1, [side, side]).unwrap().slice_axis(1, 0..side, 2).unwrap();
-    assert_eq!((comb.run_count(), comb.span()), (1 << 61, 0..(1 << 62) - 1));
+    assert_eq!((comb.run_count(), comb.span()), (side * side / 2, 0..side * side - 1));
 }
 
 #[test]
@@ -72,15 +73,17 @@ fn a_step_longer_than_the_axis_takes_one_index() {
 }
 
 #[test]
-fn sizes_from_2_to_the_63_are_refused_in_const_too() {
-    const { assert!(Descriptor::new(2, [1 << 62]).is_err()) };
-    const { assert!(Descriptor::new(1, [1 << 32, 1 << 32]).is_err()) };
+fn sizes_past_an_isize_are_refused_in_const_too() {
+    const ROOT: usize = 1 << (usize::BITS / 2);
+    const { assert!(Descriptor::new(2, [1 << (usize::BITS - 2)]).is_err()) };
+    const { assert!(Descriptor::new(1, [ROOT, ROOT]).is_err()) };
+    let side = ROOT / 4;
     assert_eq!(
-        Descriptor::new(8, [1 << 30, 1 << 30]).unwrap_err().to_string(),
-        "the size overflows: 1073741824 times 8589934592 is past the address space"
+        Descriptor::new(8, [side, side]).unwrap_err().to_string(),
+        format!("the size overflows: {side} times {} is past the address space", 8 * side)
     );
     assert_eq!(
-        Descriptor::new(0, [1 << 32, 1 << 32]).unwrap_err().to_string(),
-        "the element count overflows: 4294967296 times 4294967296 is past the address space"
+        Descriptor::new(0, [ROOT, ROOT]).unwrap_err().to_string(),
+        format!("the element count overflows: {ROOT} times {ROOT} is past the address space")
     );
 }

@@ -22,7 +22,7 @@ fn flat_data_must_have_exactly_the_length_of_the_shape() {
 
 #[test]
 fn a_shape_whose_product_wraps_to_the_length_is_refused() {
-    let shape = [(1 << 63) + 3, 2];
+    let shape = [(1 << (usize::BITS - 1)) + 3, 2];
     assert!(matches!(Section::new(&[0u8; 6], shape), Err(Error::Overflow { .. })));
     assert!(matches!(Section::new(&[(); 6], shape), Err(Error::Overflow { .. })));
 }
@@ -103,5 +103,5 @@ fn a_shifted_index_is_reported_as_written() {
 #[should_panic = "the size overflows"]
 fn raw_parts_that_cannot_be_described_panic() {
     // SAFETY: every element is the one borrowed.
-    unsafe { Section::from_raw_parts(&0u64, [1 << 60], [0]) };
+    unsafe { Section::from_raw_parts(&0u64, [1 << (usize::BITS - 4)], [0]) };
 }

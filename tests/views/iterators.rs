@@ -58,6 +58,7 @@ fn mutable_references_can_all_be_held_at_once() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn skipping_does_not_walk() {
     let huge = Section::with_strides(&[0u8, 1, 2], 0, [1 << 30, 3, 1 << 30], [0, 1, 0]).unwrap();
     let mut iter = huge.iter();

@@ -54,12 +54,20 @@ fn interleaved_strides_are_refused_exactly_if_they_repeat() {
 #[test]
 fn huge_interleaved_strides_are_decided_without_visiting_the_elements() {
     let units = &mut [(); usize::MAX];
-    let (a, b) = (1 << 31, (1 << 31) + 1);
+    let (a, b) = (1 << (usize::BITS / 2 - 1), (1 << (usize::BITS / 2 - 1)) + 1);
     assert!(SectionMut::with_strides(units, 0, [b, a], [a as isize, b as isize]).is_ok());
     assert!(SectionMut::with_strides(units, 0, [b + 1, a + 1], [a as isize, b as isize]).is_err());
-    assert!(SectionMut::with_strides(units, 1 << 63, [2, 2], [isize::MIN, isize::MAX - 1]).is_ok());
+    assert!(
+        SectionMut::with_strides(
+            units,
+            isize::MIN.unsigned_abs(),
+            [2, 2],
+            [isize::MIN, isize::MAX - 1]
+        )
+        .is_ok()
+    );
     let comb = [2 * a as isize, 2 * b as isize, 3];
-    assert!(SectionMut::with_strides(units, 0, [1 << 30, 1 << 30, 2], comb).is_ok());
+    assert!(SectionMut::with_strides(units, 0, [a / 2, a / 2, 2], comb).is_ok());
 }
 
 #[test]
@@ -98,13 +106,14 @@ fn one_element_past_either_end_is_refused() {
 #[test]
 fn strides_that_would_wrap_back_inside_are_refused() {
     let data = [0u64; 8];
-    for stride in [1 << 61, 1 << 62, isize::MAX, isize::MIN] {
+    let wraps = 1 << (isize::BITS - 3);
+    for stride in [wraps, 2 * wraps, isize::MAX, isize::MIN] {
         assert!(Section::with_strides(&data, 0, [9], [stride]).is_err());
         assert!(Section::with_strides(&data, 7, [usize::MAX; 3], [stride; 3]).is_err());
     }
-    assert!(Section::with_strides(&data, 1 << 61, [1], [1]).is_err());
+    assert!(Section::with_strides(&data, wraps as usize, [1], [1]).is_err());
     assert!(Section::with_strides(&data, usize::MAX, [2], [1]).is_err());
-    assert!(Section::with_strides(&data, 0, [1 << 60], [0]).is_err());
+    assert!(Section::with_strides(&data, 0, [wraps as usize / 2], [0]).is_err());
 }
 
 #[test]

@@ -52,6 +52,7 @@
 //! | `printf` | The module `printf`: deferred printing from threads and kernels |
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

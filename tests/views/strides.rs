@@ -82,7 +82,7 @@ fn strides_too_tangled_to_check_are_refused_at_the_limit() {
         SectionMut::with_strides(&mut [(); usize::MAX], 0, [2; RANK], strides).map(|all| all.len())
     }
     assert_eq!(tangled::<12>(), Ok(1 << 12));
-    for refused in [tangled::<20>(), tangled::<48>()] {
+    for refused in [tangled::<20>(), tangled::<{ usize::BITS as usize * 3 / 4 }>()] {
         assert!(matches!(refused, Err(Error::BadArgument { limit: 262_144, .. })), "{refused:?}");
     }
 }

@@ -166,6 +166,7 @@ impl DynDescriptor {
     ///
     #[doc = example!(table: DynDescriptor, "let part = table.slice(stridewise::Subscripts::parse(\"[1][1:]\")?)?;
 assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
+    #[inline]
     pub fn slice(self, subscripts: Subscripts<'_>) -> Result<Self, Error> {
         let (given, rank) = (subscripts.axes(), self.rank);
         let whole = rank.checked_sub(given).ok_or(Error::TooManySubscripts { given, rank })?;
@@ -386,6 +387,7 @@ assert_eq!((part.offset(), part.shape()), (32, &[2][..]));")]
 }
 
 impl Debug for DynDescriptor {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DynDescriptor")
             .field("elem_size", &self.elem_size)

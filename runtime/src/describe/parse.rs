@@ -1,4 +1,6 @@
 //! Subscripts read from text, in our notation or in NumPy's.
+//!
+//! Everything is `#[inline]` so that only the programs that read text spend time compiling it.
 
 use super::Error;
 use super::subscript::{Bound, Pick, Stop, Subscript};
@@ -62,6 +64,7 @@ impl<'t> Subscripts<'t> {
     /// let error = Subscripts::parse("[1:-1]").unwrap_err();
     /// assert_eq!(error.to_string(), "column 4: nothing wraps here; `^k` is k before the end");
     /// ```
+    #[inline]
     pub fn parse(text: &'t str) -> Result<Self, Error> {
         Self::checked(text, Notation::Ours)
     }
@@ -78,10 +81,12 @@ impl<'t> Subscripts<'t> {
     /// assert!(Subscripts::parse_numpy("a[..., -3:, None]").is_ok());
     /// assert_eq!(Subscripts::parse_numpy("1, ::0").unwrap_err().to_string(), "column 6: the step is 0");
     /// ```
+    #[inline]
     pub fn parse_numpy(text: &'t str) -> Result<Self, Error> {
         Self::checked(text, Notation::NumPy)
     }
 
+    #[inline]
     fn checked(text: &'t str, notation: Notation) -> Result<Self, Error> {
         if text.len() > MAX_TEXT {
             return Err(Error::BadArgument {
@@ -101,11 +106,13 @@ impl<'t> Subscripts<'t> {
         Ok(Self { axes, ..unchecked })
     }
 
+    #[inline]
     pub(super) fn axes(self) -> usize {
         self.axes
     }
 
     /// Calls `visit` with each entry, in order.
+    #[inline]
     pub(super) fn each(self, visit: Visit<'_>) -> Result<(), Error> {
         let Self { text, notation, .. } = self;
         let text = text.trim_start_matches('\u{feff}');
@@ -113,6 +120,7 @@ impl<'t> Subscripts<'t> {
     }
 
     /// What one of the entries picks from axis number `axis`, which has `len` indices.
+    #[inline]
     pub(super) fn pick(self, subscript: Subscript, axis: usize, len: usize) -> Result<Pick, Error> {
         match self.notation {
             Notation::Ours => subscript,
@@ -123,6 +131,7 @@ impl<'t> Subscripts<'t> {
 }
 
 /// Our subscript for one of NumPy's.
+#[inline]
 fn wrap_and_clamp(subscript: Subscript, axis: usize, len: usize) -> Result<Subscript, Error> {
     let end = len as i128;
     let wrap = |index: i128| if index < 0 { index + end } else { index };
@@ -163,6 +172,7 @@ struct Reader<'t> {
 }
 
 impl Reader<'_> {
+    #[inline]
     fn all(&mut self, visit: Visit<'_>) -> Result<(), Error> {
         let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
         let after_name = self.rest.trim_start_matches(is_name).trim_start();
@@ -192,6 +202,7 @@ impl Reader<'_> {
     }
 
     /// Entries parted by commas, or in NumPy's notation a tuple of them.
+    #[inline]
     fn list(&mut self, visit: Visit<'_>) -> Result<(), Error> {
         let is_tuple = self.is_numpy() && self.eat("(");
         if is_tuple && self.eat(")") {
@@ -205,6 +216,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
     fn entry(&mut self) -> Result<Entry, Error> {
         let start = *self;
         if self.eat("...") || self.eat("…") || (self.is_numpy() && self.eat("Ellipsis")) {
@@ -238,6 +250,7 @@ impl Reader<'_> {
     }
 
     /// What follows the first colon.
+    #[inline]
     fn stop(&mut self) -> Result<Stop, Error> {
         if !self.is_numpy() && self.eat("=") {
             self.last()
@@ -248,6 +261,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
     fn last(&mut self) -> Result<Stop, Error> {
         match self.bound()? {
             Bound::Open => self.refuse("expected the last index after `=`"),
@@ -255,6 +269,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
     fn step(&mut self) -> Result<i128, Error> {
         let start = *self;
         match self.number()? {
@@ -263,6 +278,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
     fn bound(&mut self) -> Result<Bound, Error> {
         let start = *self;
         if self.eat("^") {
@@ -280,6 +296,7 @@ impl Reader<'_> {
     }
 
     /// A signed number. There is none where it is left out, or is NumPy's `None`.
+    #[inline]
     fn number(&mut self) -> Result<Option<i128>, Error> {
         if self.eat("-") || self.eat("\u{2212}") {
             return Ok(Some(-self.digits()?));
@@ -295,6 +312,7 @@ impl Reader<'_> {
     }
 
     /// NumPy's notation takes any number, and one past every length stands for those still larger.
+    #[inline]
     fn digits(&mut self) -> Result<i128, Error> {
         const PAST_ANY_LENGTH: i128 = usize::MAX as i128 + 1;
         if !self.rest.starts_with(|c: char| c.is_ascii_digit()) {
@@ -318,15 +336,18 @@ impl Reader<'_> {
         Ok(value)
     }
 
+    #[inline]
     fn close(&mut self, bracket: &str, reason: &'static str) -> Result<(), Error> {
         if self.eat(bracket) { Ok(()) } else { self.unexpected(reason) }
     }
 
+    #[inline]
     fn end(&self) -> Result<(), Error> {
         if self.rest.is_empty() { Ok(()) } else { self.unexpected("expected a comma or the end") }
     }
 
     /// Refuses what follows an entry.
+    #[inline]
     fn unexpected(&self, reason: &'static str) -> Result<(), Error> {
         let is_colon = self.rest.starts_with(':');
         self.refuse(if is_colon {
@@ -336,10 +357,12 @@ impl Reader<'_> {
         })
     }
 
+    #[inline]
     fn eat(&mut self, token: &str) -> bool {
         self.rest.strip_prefix(token).map(|after| self.rest = after.trim_start()).is_some()
     }
 
+    #[inline]
     fn is_numpy(&self) -> bool {
         self.notation == Notation::NumPy
     }

@@ -23,6 +23,7 @@ impl<const RANK: usize> Descriptor<RANK> {
 }
 
 /// Fills in the `strides` of `shape`. The old axes are those of a descriptor.
+#[inline]
 pub(super) fn find_strides(
     elem_size: usize,
     (old_shape, old_strides): (&[usize], &[isize]),

@@ -299,12 +299,10 @@ fn iterate(context: &Context, statement: &Statement) -> Result<TokenStream> {
     let (mut expansion, domain, outermost) = checked(context, statement, Purpose::Iterate)?;
     let (operands, body) = outermost.emit(&mut expansion, &domain, &code!(), &code!());
     let lens = domain.variable();
-    let elements = expansion.finish(
+    Ok(expansion.finish(
         &statement.scalars,
         &context.trust(code!(__stridewise::elements(#operands, #body, #lens))),
-    );
-    let krate = &context.krate;
-    Ok(code!({} - #krate::__private::Unused(#elements, 0)))
+    ))
 }
 
 fn reduce(context: &Context, statement: &Statement) -> Result<TokenStream> {

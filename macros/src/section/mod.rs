@@ -3,7 +3,7 @@
 //! Rust's grammar has no `a[1:5]` or `#i`, so [`reader`] parses those by hand, with [`subscript`] and
 //! [`names`], and leaves placeholders that let syn parse the rest. [`form`] decides what the whole input
 //! is, and [`operands`] takes an expression apart. [`domain`] and [`foresight`] write the checks, [`loops`] the bodies,
-//! and [`expand`] the calls that they end in.
+//! and [`expand`] the calls that they end in. Ahead of all that, [`sketch`] writes something for editors.
 
 mod domain;
 mod ellipsis;
@@ -20,6 +20,7 @@ mod reader;
 mod rows;
 mod scalars;
 mod shape;
+mod sketch;
 mod slices;
 mod spell;
 mod split;
@@ -28,19 +29,20 @@ mod subscript;
 mod tests;
 mod tokens;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 
-use model::{Context, Mode};
+use model::{Context, Form, Mode};
+use tokens::code;
 
 /// The input is `$crate`, `unsafe`, the mode, and then what the user wrote.
 ///
 /// The expansion trusts whatever that path names, so its `unsafe` blocks are made of the caller's own
 /// keyword.
 pub(crate) fn expand(input: TokenStream) -> TokenStream {
-    try_expand(input).unwrap_or_else(syn::Error::into_compile_error)
+    expand_for(sketch::is_wanted(), input)
 }
 
-fn try_expand(input: TokenStream) -> syn::Result<TokenStream> {
+fn expand_for(is_editor: bool, input: TokenStream) -> TokenStream {
     let mut tokens = input.into_iter();
     let context = match [tokens.next(), tokens.next(), tokens.next()] {
         [Some(krate), Some(TokenTree::Ident(vouch)), Some(TokenTree::Ident(mode))]
@@ -54,12 +56,23 @@ fn try_expand(input: TokenStream) -> syn::Result<TokenStream> {
             Context { krate, vouch, mode }
         }
         _ => {
-            return Err(syn::Error::new(
-                proc_macro2::Span::call_site(),
-                "use `stridewise::section!`",
-            ));
+            return syn::Error::new(Span::call_site(), "use `stridewise::section!`")
+                .into_compile_error();
         }
     };
-    let form = form::parse(&context, tokens.collect())?;
-    expand::form(&context, &form)
+    let (input, krate) = (tokens.collect(), &context.krate);
+    let sketch = is_editor.then(|| sketch::statement(krate, &input));
+    match form::parse(&context, input).and_then(|form| Ok((expand::form(&context, &form)?, form))) {
+        // As a statement this is a block and then a negation, which the runtime's `Unused` refuses.
+        Ok((elements, Form::Iterate(_))) => {
+            code!({ #sketch } - #krate::__private::Unused(#elements, 0))
+        }
+        Ok((value, _)) if !is_editor => value,
+        Err(error) if !is_editor => error.into_compile_error(),
+        Ok((value, _)) => code!({ #sketch #value }),
+        Err(error) => {
+            let error = error.into_compile_error();
+            code!({ #sketch #error })
+        }
+    }
 }

@@ -13,7 +13,8 @@ use super::shape::{OUR_MACROS, bare, is_macro};
 use super::split::{colons, separated};
 use super::subscript::{bracketed, is_ellipsis, is_notation, literal_fault};
 use super::tokens::{
-    any_token, ends, generated, group, is_group, is_name, is_punct, spelling, unwrapped,
+    any_token, ends, ends_operand, generated, group, is_group, is_name, is_punct, spelling,
+    unwrapped,
 };
 
 const SUBSCRIPT: &str = "__stridewise_subscript_";
@@ -37,16 +38,6 @@ pub(super) struct Reader {
     pub clauses: Vec<Clause>,
     hidden: Vec<Hidden>,
     marks: Vec<Mark>,
-}
-
-/// Whether brackets after these tokens would index something.
-fn ends_operand(before: &[TokenTree]) -> bool {
-    match before {
-        [.., quote, TokenTree::Ident(_)] if is_punct(Some(quote), '\'') => false,
-        [.., hash, TokenTree::Group(_)] if is_punct(Some(hash), '#') => false,
-        [.., TokenTree::Group(_) | TokenTree::Literal(_)] => true,
-        _ => is_name(before.last()) || is_punct(before.last(), '?'),
-    }
 }
 
 fn binds_loosely(invisible: &Group) -> bool {

@@ -56,12 +56,35 @@ fn no_mutation_of_a_good_input_makes_it_panic() {
             soup.join(" ")
         );
         let input: TokenStream = text.parse().unwrap();
-        match std::panic::catch_unwind(|| super::try_expand(input).map(syn::parse2::<syn::Expr>)) {
-            Ok(Ok(Ok(_))) => accepted += 1,
-            Ok(Err(_)) => refused += 1,
-            Ok(Ok(Err(error))) => panic!("`{text}` expands to no expression: {error}"),
+        match std::panic::catch_unwind(|| super::expand_for(round % 4 == 0, input)) {
+            Ok(code) if code.to_string().contains("compile_error") => refused += 1,
+            Ok(code) => match syn::parse2::<syn::Expr>(code) {
+                Ok(_) => accepted += 1,
+                Err(error) => panic!("`{text}` expands to no expression: {error}"),
+            },
             Err(_) => panic!("`{text}` makes the macro panic"),
         }
     }
     assert!(accepted > 500 && refused > 500, "{accepted} accepted, {refused} refused");
+}
+
+#[test]
+fn an_editor_finds_the_word_at_the_cursor_in_the_same_place_whatever_it_is() {
+    let halves = [
+        ("a[..] = b[..] * cfg.", ""),
+        ("a[..] = b[..] + ", ""),
+        ("p[1:].", ""),
+        ("a[1:cfg.", "] = 0"),
+        ("#sum(a[#i][..] * ", ")"),
+        ("a[#i] = b[#k] for #i in 0:cfg.", ""),
+        ("if a[..] > cfg.", " { a[..] = 0 }"),
+    ];
+    for (before, after) in halves {
+        let [without, with] = ["", "cursor"].map(|word| {
+            let input = format!("stridewise unsafe panics {before}{word}{after}").parse().unwrap();
+            super::expand_for(true, input).to_string().replace(' ', "")
+        });
+        let start = &with[..with.find("cursor").unwrap()];
+        assert!(without.starts_with(start) && !start.contains("__root"), "{without} and {with}");
+    }
 }

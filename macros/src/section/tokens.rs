@@ -79,6 +79,16 @@ pub(super) fn is_name(token: Option<&TokenTree>) -> bool {
     matches!(token, Some(TokenTree::Ident(name)) if !KEYWORDS.contains(&&*name.to_string()))
 }
 
+/// Whether brackets after these tokens would index something.
+pub(super) fn ends_operand(before: &[TokenTree]) -> bool {
+    match before {
+        [.., quote, TokenTree::Ident(_)] if is_punct(Some(quote), '\'') => false,
+        [.., hash, TokenTree::Group(_)] if is_punct(Some(hash), '#') => false,
+        [.., TokenTree::Group(_) | TokenTree::Literal(_)] => true,
+        _ => is_name(before.last()) || is_punct(before.last(), '?'),
+    }
+}
+
 /// Whether the name starts as a variable's does, by convention.
 pub(super) fn is_lower_case(name: &Ident) -> bool {
     !name

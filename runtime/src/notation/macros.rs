@@ -154,3 +154,18 @@ macro_rules! try_section {
 macro_rules! par_section {
     ($($input:tt)*) => { $crate::__private::expand_section!($crate unsafe shares $($input)*) };
 }
+
+/// What an editor makes of a statement's sketch. The compiler never comes to it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __sketch {
+    ($($sketch:tt)*) => {
+        #[allow(warnings)]
+        let _ = || {
+            fn __stridewise_any<T, U>(_: T) -> U {
+                loop {}
+            }
+            let _ = ($($sketch)*);
+        };
+    };
+}

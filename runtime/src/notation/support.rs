@@ -23,6 +23,7 @@ pub use super::operand::{
 pub use super::part::{Domain, same_axis};
 pub use super::root::{Borrow, BorrowMut, Borrowed, Root};
 pub use super::scalar::Scalar;
+pub use crate::__sketch as sketch;
 pub use crate::compute::assign::assign;
 pub use crate::compute::kernel::{At, Traits, unmasked};
 pub use crate::compute::operations::named as reductions;

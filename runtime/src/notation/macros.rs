@@ -42,6 +42,7 @@
 /// | `lo:=hi:step` | the same, with `hi` |
 /// | `lo:+len:step` | `len` elements |
 /// | `..`, `lo..hi`, `lo..=hi`, `lo..`, `..hi` | a Rust range |
+/// | `...` | `[..]` for each axis that the other subscripts leave |
 /// | `^k`, as an index or a bound | `k` before the end, so `^1` is the last index |
 /// | `.field`, `.0` | that field of every element |
 /// | `@r` | the Rust range in a variable |
@@ -102,7 +103,7 @@
 /// check comes before the first write. [`try_section!`] returns the error
 /// instead.
 ///
-/// Literals, upper-case names, arithmetic on those and `const { k }` are checked by `cargo build`, as
+/// Literals are checked by `cargo check`, and upper-case names and `const { k }` by `cargo build`, as
 /// far as the array's type gives its lengths. Write `{ N }` to put a check off until run time.
 ///
 /// ```compile_fail,E0080

@@ -184,7 +184,7 @@ impl<E, Row, How> Copy for Source<'_, E, Row, How> {}
 impl<'a, T, const AXES: usize, const WRITES: bool, X, M> Root<'a, T, AXES, WRITES, X, M> {
     /// A part as an operand, which is `written` if it is a target, and what the body keeps of it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn operand<E, P, Row: Expected<E>, How: Access<'a, E>, const N: usize, const RANK: usize>(
+    pub fn operand<E, P, Row: Expected<E>, How, const N: usize, const RANK: usize>(
         &self,
         _: Cursor<E, P, Row>,
         part: &Part<N, RANK>,
@@ -192,7 +192,7 @@ impl<'a, T, const AXES: usize, const WRITES: bool, X, M> Root<'a, T, AXES, WRITE
         written: bool,
     ) -> (Strided<'static, RANK>, Source<'a, E, Row, How>)
     where
-        How: Suits<WRITES>,
+        How: Access<'a, E> + Suits<WRITES>,
         M: OnHost,
     {
         let kind = if How::BY_VALUE && !written { Kind::Value } else { Kind::Place };

@@ -16,12 +16,12 @@ pub enum Error {
     #[non_exhaustive]
     IndexOutOfBounds { axis: usize, index: i128, lower: isize, len: usize, operand: &'static str },
     /// A range reaches `index`, outside the `len` indices of `axis`, which start at `lower`.
-    /// It was written as `lo`, `notation` (`:`, `:=` or `:+`), `hi` and `step`.
+    /// It was written as `lo`, `hi` and `step`, and `sign` is what stood before `hi`: `:`, `=` or `+`.
     #[non_exhaustive]
     RangeOutOfBounds {
         axis: usize,
         lo: i128,
-        notation: &'static str,
+        sign: char,
         hi: i128,
         step: i128,
         index: i128,
@@ -339,3 +339,6 @@ impl Error {
         self
     }
 }
+
+// From 128 bytes on, clippy warns of each function of the user's that returns one.
+const _: () = assert!(size_of::<Error>() < 128);

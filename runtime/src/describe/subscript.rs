@@ -176,7 +176,7 @@ impl Subscript {
         let error = Error::RangeOutOfBounds {
             axis,
             lo,
-            notation,
+            sign: notation.as_bytes()[notation.len() - 1] as char,
             hi,
             step,
             index,

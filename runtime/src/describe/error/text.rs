@@ -32,10 +32,15 @@ impl Error {
             Self::IndexOutOfBounds { axis, index, lower, len, .. } => message!(
                 "axis " {axis} ": index " {index} " is " [outside(index, lower, len).as_str()]
             ),
-            Self::RangeOutOfBounds { axis, lo, notation, hi, step, index, lower, len, .. } => {
-                let verb = match notation.as_bytes() {
+            Self::RangeOutOfBounds { axis, lo, sign, hi, step, index, lower, len, .. } => {
+                let notation = match sign {
+                    '=' => ":=",
+                    '+' => ":+",
+                    _ => ":",
+                };
+                let verb = match sign {
                     _ if index == lo => message!(" starts "),
-                    b":" => message!(" ends "),
+                    ':' => message!(" ends "),
                     _ => message!(" reaches index " {index} ", "),
                 };
                 message!(

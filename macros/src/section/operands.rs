@@ -12,7 +12,7 @@ use super::reader::Reader;
 use super::scalars::{Timing, Usage, changed_by};
 use super::shape::{self, bare, is_comparison, is_macro, variable_of};
 use super::slices;
-use super::tokens::{any_token, code, ends, is_lower_case, variable};
+use super::tokens::{any_token, code, ends, generated, is_lower_case, variable};
 
 /// The standard macros that borrow each argument.
 const FORMATTING: [&str; 9] = [
@@ -395,6 +395,10 @@ impl Splitter<'_> {
     }
 
     fn choice(&mut self, choice: &mut syn::ExprMatch, body: fn(&mut Self, &mut Expr)) {
+        // One arm is how an element is given a name, so clippy must not ask for a `let` in its place.
+        if choice.arms.len() == 1 {
+            choice.match_token.span = generated(choice.match_token.span);
+        }
         let mut alone = !self.varies_but_by_name(&choice.expr);
         self.operand(&mut choice.expr, Usage::Place);
         let mut patterns = Vec::new();

@@ -23,6 +23,11 @@ pages! {
     reductions: "docs/reductions.md",
     sections: "docs/sections.md",
     statements: "docs/statements.md",
+    #[cfg(not(feature = "mpi"))]
+    tutorial: "docs/tutorial.md",
+    // `.ci/mpi` runs the doctests that have `mpi` in their names.
+    #[cfg(feature = "mpi")]
+    tutorial_with_mpi: "docs/tutorial.md",
     #[cfg(feature = "mpi")]
     mpi: "docs/mpi.md",
     #[cfg(all(feature = "image", feature = "nalgebra", feature = "ndarray"))]

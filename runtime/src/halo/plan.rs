@@ -80,6 +80,18 @@ impl<const RANK: usize> Halo<RANK> {
     /// Plans the halo of a grid that is all in this process, for fields like these. Their shape
     /// includes the ghosts, of which each axis has its entry in `widths` at either end.
     ///
+    /// ```
+    /// use stridewise::halo::{Halo, Stencil};
+    /// use stridewise::section;
+    ///
+    /// // The first axis wraps, and the second has walls.
+    /// let mut grid = [[0, 0, 0], [0, 1, 0], [0, 2, 0], [0, 0, 0]];
+    /// let mut u = section![mut grid[..][..]];
+    /// Halo::new(&mut u, [1, 1], [true, false], Stencil::Star)?.exchange(&mut u)?;
+    /// assert_eq!(grid, [[0, 2, 0], [0, 1, 0], [0, 2, 0], [0, 1, 0]]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::ShapeMismatch`] if the fields differ in shape, and [`Error::BadArgument`] if the
     /// ghosts do not fit, or a `periodic` axis owns fewer cells than its width.
@@ -109,6 +121,17 @@ impl<const RANK: usize> Halo<RANK> {
     }
 
     /// Fills each ghost with the value of its owner.
+    ///
+    /// ```
+    /// use stridewise::halo::{Halo, Stencil};
+    /// use stridewise::section;
+    ///
+    /// let mut line = [0, 0, 1, 2, 3, 0, 0];
+    /// let mut u = section![mut line[..]];
+    /// Halo::new(&mut u, [2], [true], Stencil::Star)?.exchange(&mut u)?;
+    /// assert_eq!(line, [2, 3, 1, 2, 3, 1, 2]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [Those of any step](Self#errors).
@@ -161,6 +184,17 @@ impl<const RANK: usize> Halo<RANK> {
 
     /// Adds each ghost to its owner with `+=`, in an order that is the same on every run. It is the
     /// reverse of [`exchange`](Self::exchange). Ghosts may be left with partial sums.
+    ///
+    /// ```
+    /// use stridewise::halo::{Halo, Stencil};
+    /// use stridewise::section;
+    ///
+    /// let mut charge = [10, 1, 2, 3, 20];
+    /// let mut u = section![mut charge[..]];
+    /// Halo::new(&mut u, [1], [true], Stencil::Star)?.accumulate(&mut u)?;
+    /// assert_eq!(section![charge[1:^1]], [21, 2, 13]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [Those of any step](Self#errors).

@@ -32,7 +32,16 @@ pub trait AsSection {
     where
         Self: 'a;
 
-    /// All the elements. [The trait](AsSection) has an example.
+    /// All the elements.
+    ///
+    /// ```
+    /// # #[cfg(feature = "ndarray")] {
+    /// use stridewise::{AsSection, Pack};
+    ///
+    /// let array = ndarray::array![[1u8, 2], [3, 4]];
+    /// assert_eq!(array.as_section().transposed().pack_to_vec(), [1, 3, 2, 4]);
+    /// # }
+    /// ```
     fn as_section(&self) -> Self::Section<'_>;
 }
 
@@ -62,7 +71,17 @@ pub trait AsSectionMut {
     where
         Self: 'a;
 
-    /// All the elements. [The trait](AsSectionMut) has an example.
+    /// All the elements.
+    ///
+    /// ```
+    /// # #[cfg(feature = "ndarray")] {
+    /// use stridewise::{AsSectionMut, Unpack};
+    ///
+    /// let mut array = ndarray::Array2::<u8>::zeros((2, 2));
+    /// array.as_section_mut().unpack(&[1, 2, 3, 4]).unwrap();
+    /// assert_eq!(array, ndarray::array![[1, 2], [3, 4]]);
+    /// # }
+    /// ```
     fn as_section_mut(&mut self) -> Self::SectionMut<'_>;
 }
 

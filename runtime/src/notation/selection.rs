@@ -29,6 +29,11 @@ pub struct Selection<A, T, const RANK: usize> {
 
 impl<A, T, const RANK: usize> Selection<A, T, RANK> {
     /// The selected elements of `array`.
+    ///
+    /// ```
+    /// let east = stridewise::section![<[[i32; 2]; 2]>[..][^1]];
+    /// assert_eq!(east.of(&[[1, 2], [3, 4]]), [2, 4]);
+    /// ```
     #[inline(always)]
     pub const fn of<'a>(&self, array: &'a A) -> Section<'a, T, RANK> {
         let base = NonNull::new(core::ptr::from_ref(array).cast_mut()).unwrap();
@@ -37,6 +42,13 @@ impl<A, T, const RANK: usize> Selection<A, T, RANK> {
     }
 
     /// The selected elements of `array`, to write to.
+    ///
+    /// ```
+    /// let east = stridewise::section![<[[i32; 2]; 2]>[..][^1]];
+    /// let mut grid = [[1, 2], [3, 4]];
+    /// east.of_mut(&mut grid).fill(0);
+    /// assert_eq!(grid, [[1, 0], [3, 0]]);
+    /// ```
     #[inline(always)]
     pub const fn of_mut<'a>(&self, array: &'a mut A) -> SectionMut<'a, T, RANK> {
         let base = NonNull::new(core::ptr::from_mut(array)).unwrap();
@@ -46,6 +58,11 @@ impl<A, T, const RANK: usize> Selection<A, T, RANK> {
     }
 
     /// Where the elements lie, counted from the start of an `A`.
+    ///
+    /// ```
+    /// let east = stridewise::section![<[[i32; 2]; 2]>[..][^1]];
+    /// assert_eq!((east.descriptor().offset(), east.descriptor().strides()), (4, [8]));
+    /// ```
     #[inline(always)]
     pub const fn descriptor(&self) -> Descriptor<RANK> {
         self.descriptor

@@ -41,6 +41,12 @@ impl<B: Backend> Offload<B> {
 
     /// Copies from the host to the device, whatever the two shapes.
     ///
+    #[doc = example!(grid: DeviceSection, "offload.upload(&[7, 8], &mut section![mut grid[..][0]])?;
+
+let mut all = [0; 6];
+offload.download(&grid, &mut all)?;
+assert_eq!(all, [7, 1, 2, 8, 4, 5]);")]
+    ///
     /// # Errors
     /// [`Error::ScalarMismatch`] unless both hold the same sequence of scalars.
     pub fn upload<S: Pack + ?Sized>(
@@ -70,6 +76,10 @@ impl<B: Backend> Offload<B> {
     }
 
     /// Copies from the device to the host, whatever the two shapes.
+    ///
+    #[doc = example!(grid: DeviceSection, "let mut east = [0; 2];
+offload.download(&section![grid[..][^1]], &mut east)?;
+assert_eq!(east, [2, 5]);")]
     ///
     /// # Errors
     /// [`Error::ScalarMismatch`] unless both hold the same sequence of scalars, and
@@ -105,6 +115,12 @@ impl<B: Backend> Offload<B> {
     /// Copies within the device, whatever the two shapes. They may lie in one buffer and overlap:
     /// the result is as if the source were read first.
     ///
+    #[doc = example!(grid: DeviceSection, "offload.copy(&section![grid[..][^1]], &mut section![mut grid[..][0]])?;
+
+let mut all = [0; 6];
+offload.download(&grid, &mut all)?;
+assert_eq!(all, [2, 1, 2, 5, 4, 5]);")]
+    ///
     /// # Errors
     /// [`Error::ScalarMismatch`] unless both hold the same sequence of scalars.
     pub fn copy(
@@ -124,6 +140,13 @@ impl<B: Backend> Offload<B> {
     /// Writes the bytes that [`Pack::pack`] would give to a device buffer, from its byte `at` on.
     /// There are [`packed_size`](OnDevice::packed_size) of them.
     ///
+    #[doc = example!(grid: DeviceSection, "// The last column goes to the start of the same buffer.
+offload.pack(&section![grid[..][^1]], &buffer, 0)?;
+
+let mut all = [0; 6];
+offload.download(&grid, &mut all)?;
+assert_eq!(all, [2, 5, 2, 3, 4, 5]);")]
+    ///
     /// # Errors
     /// [`Error::OutsideBuffer`] if they do not fit.
     pub fn pack<T>(
@@ -138,6 +161,13 @@ impl<B: Backend> Offload<B> {
 
     /// Stores packed bytes that lie in a device buffer from its byte `at` on. Values are not
     /// checked until they are downloaded.
+    ///
+    #[doc = example!(grid: DeviceSection, "// The start of the same buffer goes to the last column.
+offload.unpack(&buffer, 0, &mut section![mut grid[..][^1]])?;
+
+let mut all = [0; 6];
+offload.download(&grid, &mut all)?;
+assert_eq!(all, [0, 1, 0, 3, 4, 1]);")]
     ///
     /// # Errors
     /// [`Error::OutsideBuffer`] if the buffer ends before the destination is full.

@@ -19,6 +19,11 @@ impl Plan {
     /// `count` items, one extent apart, with displacement 0 at byte `origin` of a device buffer.
     /// They can be a source, and a destination too unless they hold some byte twice.
     ///
+    #[doc = example!(grid: DeviceSection, "let ends = stridewise::Layout::vector(2, 1, 5, &stridewise::Layout::I32).commit();
+let mut values = [0; 2];
+offload.download(&ends.over_device(&buffer, 0, 1)?, &mut values)?;
+assert_eq!(values, [0, 5]);")]
+    ///
     /// # Errors
     /// [`Error::OutsideBuffer`] unless every byte lies inside the size that the driver reports, or
     /// [`Error::Overflow`].

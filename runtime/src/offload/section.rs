@@ -58,6 +58,9 @@ pub struct DeviceSection<'a, T, const RANK: usize, B: Backend> {
 impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
     /// Views all of `buffer` as an array of this shape, last axis fastest.
     ///
+    #[doc = example!(buffer: Buffer, "assert_eq!(DeviceSection::new(&buffer, [2, 3])?.shape(), [2, 3]);
+assert!(DeviceSection::new(&buffer, [2, 4]).is_err());")]
+    ///
     /// # Errors
     /// [`Error::DeviceSize`] unless the driver says that the buffer has exactly as many
     /// elements as the shape. No buffer is empty, so an empty shape fits any.
@@ -72,6 +75,9 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
 
     /// Views all of `buffer` as an array stored first axis fastest, as
     /// [`Section::column_major`] does.
+    ///
+    #[doc = example!(buffer: Buffer, "let grid = DeviceSection::column_major(&buffer, [2, 3])?;
+assert_eq!(grid.descriptor().strides(), [4, 8]);")]
     ///
     /// # Errors
     /// As for [`new`](Self::new).
@@ -95,16 +101,25 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
     }
 
     /// Where the elements lie, counted from the start of the buffer.
+    ///
+    #[doc = example!(buffer: Buffer, "let grid = DeviceSection::new(&buffer, [2, 3])?;
+assert_eq!(section![grid[1][..]].descriptor().offset(), 12);")]
     pub const fn descriptor(&self) -> Descriptor<RANK> {
         self.descriptor
     }
 
     /// The length of each axis.
+    ///
+    #[doc = example!(buffer: Buffer, "let grid = DeviceSection::new(&buffer, [2, 3])?;
+assert_eq!(section![grid[..][::2]].shape(), [2, 2]);")]
     pub const fn shape(&self) -> [usize; RANK] {
         self.descriptor.shape()
     }
 
     /// Reverses the order of the axes, as [`Section::transposed`] does.
+    ///
+    #[doc = example!(buffer: Buffer, "let grid = DeviceSection::new(&buffer, [2, 3])?;
+assert_eq!(grid.transposed().shape(), [3, 2]);")]
     #[must_use = "this gives a new view, and moves no data"]
     pub fn transposed(self) -> Self {
         let reversed = core::array::from_fn(|axis| RANK - 1 - axis);
@@ -112,6 +127,9 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
     }
 
     /// Reorders the axes, as [`Section::permuted`] does.
+    ///
+    #[doc = example!(buffer: Buffer, "let block = DeviceSection::new(&buffer, [1, 2, 3])?;
+assert_eq!(block.permuted([2, 0, 1])?.shape(), [3, 1, 2]);")]
     ///
     /// # Errors
     /// If `axes` names an axis twice, or one that does not exist.
@@ -129,6 +147,9 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
 
     /// Keeps every `step`th index of `range` along `axis`, as [`Section::slice_axis`] does.
     ///
+    #[doc = example!(buffer: Buffer, "let grid = DeviceSection::new(&buffer, [2, 3])?;
+assert_eq!(grid.slice_axis(1, 0..3, 2)?.shape(), [2, 2]);")]
+    ///
     /// # Errors
     /// If there is no such axis, the step is 0, or the range is reversed or leaves the axis.
     pub fn slice_axis(self, axis: usize, range: Range<usize>, step: isize) -> Result<Self, Error> {
@@ -136,6 +157,9 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
     }
 
     /// Numbers each axis from its entry in `lower`, for [`section!`](crate::section).
+    ///
+    #[doc = example!(buffer: Buffer, "let u = DeviceSection::new(&buffer, [2, 3])?.with_lower_bounds([1, -1]);
+assert_eq!(section![u[1][-1:=0]].descriptor().span(), 0..8);")]
     pub const fn with_lower_bounds(self, lower: [isize; RANK]) -> Shifted<Self, RANK> {
         Shifted { section: self, lower }
     }
@@ -143,6 +167,9 @@ impl<'a, T, const RANK: usize, B: Backend> DeviceSection<'a, T, RANK, B> {
 
 impl<A, T, const RANK: usize> Selection<A, T, RANK> {
     /// The selected elements of a device buffer that holds one `A`, whatever its element type.
+    ///
+    #[doc = example!(buffer: Buffer, "let east = section![<[[i32; 3]; 2]>[..][^1]].of_device(&buffer)?;
+assert_eq!((east.shape(), east.descriptor().offset()), ([2], 8));")]
     ///
     /// # Errors
     /// [`Error::DeviceSize`] unless the buffer is exactly the size of an `A`.

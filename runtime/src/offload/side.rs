@@ -21,6 +21,11 @@ pub(super) const DESTINATION: &str = "destination";
 )]
 pub trait OnDevice<B: Backend>: Located<B> {
     /// The number of bytes that it packs to.
+    ///
+    #[doc = example!(buffer: Buffer, "use stridewise::offload::OnDevice;
+
+let grid = DeviceSection::new(&buffer, [2, 3])?;
+assert_eq!(section![grid[..][0]].packed_size(), 2 * 4);")]
     fn packed_size(&self) -> usize;
 }
 

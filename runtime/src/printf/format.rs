@@ -70,6 +70,13 @@ impl<'a> Format<'a> {
     }
 
     /// The slots that a record of this format fills: one for each argument, or lane of a vector.
+    ///
+    /// ```
+    /// use stridewise::printf::Format;
+    ///
+    /// assert_eq!(Format::parse("at", "%d: %v2hlf\n", &[])?.slots(), 3);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     pub const fn slots(&self) -> usize {
         self.slots
     }

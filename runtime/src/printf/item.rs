@@ -48,6 +48,27 @@ impl<'a, const RANK: usize> Items<'a, RANK> {
 
     /// Parts these into runs of `len` work items, one for each thread. The last may be shorter.
     ///
+    /// ```
+    /// use stridewise::printf::{Log, formats, printf};
+    ///
+    /// formats! { const CELL = "%d "; }
+    ///
+    /// let (mut log, mut text) = (Log::new(&[CELL], [5], 1)?, Vec::new());
+    /// std::thread::scope(|scope| {
+    ///     for run in log.items().chunks(2) {
+    ///         scope.spawn(|| {
+    ///             for mut item in run {
+    ///                 let [cell] = item.id();
+    ///                 printf!(item, CELL, cell);
+    ///             }
+    ///         });
+    ///     }
+    /// });
+    /// log.write_to(&mut text)?;
+    /// assert_eq!(text, b"0 1 2 3 4 ");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// If `len` is 0.
     #[track_caller]
@@ -100,6 +121,16 @@ pub struct Item<'a, const RANK: usize> {
 
 impl<const RANK: usize> Item<'_, RANK> {
     /// Where this work item lies in the log's range.
+    ///
+    /// ```
+    /// use stridewise::printf::{Log, formats};
+    ///
+    /// formats! { const HELLO = "hello\n"; }
+    ///
+    /// let mut log = Log::new(&[HELLO], [2, 2], 1)?;
+    /// assert!(log.items().map(|item| item.id()).eq([[0, 0], [0, 1], [1, 0], [1, 1]]));
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     #[inline]
     pub fn id(&self) -> [usize; RANK] {
         let mut id = [self.index; RANK];

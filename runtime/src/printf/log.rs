@@ -46,6 +46,8 @@ impl<const RANK: usize> Log<RANK> {
     /// An empty log, in which each work item of `range` can keep `room` records of any of
     /// `formats`. It keeps its own copy of the formats and their strings.
     ///
+    #[doc = example!(log: Log, "assert_eq!(log.items().count(), 2);")]
+    ///
     /// # Errors
     /// [`Error::Overflow`] or [`Error::OutOfMemory`] if the buffer is too large.
     pub fn new(formats: &[Format], range: [usize; RANK], room: usize) -> Result<Self, Error> {
@@ -63,11 +65,20 @@ impl<const RANK: usize> Log<RANK> {
     }
 
     /// A handle for each work item, to record on the host. New records follow those already kept.
+    ///
+    #[doc = example!(log: Log, "for mut item in log.items() {
+    printf!(item, STEP, 8);
+}
+assert_eq!(log.counts(), [1, 2]);")]
     pub fn items(&mut self) -> Items<'_, RANK> {
         Items::new(self)
     }
 
     /// Writes the text, ordered by work item and then as each item printed. Writes are buffered.
+    ///
+    #[doc = example!(log: Log, "let mut text = Vec::new();
+log.write_to(&mut text).unwrap();
+assert_eq!(text, b\"step 7\\n\");")]
     ///
     /// # Errors
     /// Those of `writer`. If records were dropped, an `io::Error` around [`Dropped`], once the text
@@ -86,12 +97,18 @@ impl<const RANK: usize> Log<RANK> {
 
     /// How many records were lost, because their work item had no room left or, in a kernel, lay
     /// outside the range.
+    ///
+    #[doc = example!(log: Log, "printf!(second, STEP, 8);
+assert_eq!(log.dropped(), 1);")]
     pub fn dropped(&self) -> u64 {
         let over = |count: &u64| count.saturating_sub(self.buffer.room as u64);
         self.counts().iter().map(over).fold(self.words[STRAYS], u64::saturating_add)
     }
 
     /// Forgets every record, and restores the header.
+    ///
+    #[doc = example!(log: Log, "log.clear();
+assert_eq!(log.counts(), [0, 0]);")]
     pub fn clear(&mut self) {
         let header = self.buffer.header(self.catalog.version, self.catalog.fingerprint);
         self.words[..HEADER].copy_from_slice(&header.map(|(word, _)| word));
@@ -127,22 +144,32 @@ impl<const RANK: usize> Log<RANK> {
     }
 
     /// The whole buffer, to upload or to store.
+    ///
+    #[doc = example!(log: Log, "assert_eq!(&log.words()[0].to_le_bytes(), b\"SWPRINTF\");")]
     pub fn words(&self) -> &[u64] {
         &self.words
     }
 
     /// The whole buffer, to download or to load into. [`write_to`](Self::write_to) checks it.
+    ///
+    #[doc = example!(log: Log, "let mut copy = Log::new(&[STEP], [2], 1)?;
+copy.words_mut().copy_from_slice(log.words());
+assert_eq!(copy.counts(), [0, 1]);")]
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
 
     /// How many times each work item printed, dropped records included.
+    ///
+    #[doc = example!(log: Log, "assert_eq!(log.counts(), [0, 1]);")]
     pub fn counts(&self) -> Section<'_, u64, 1> {
         self.section(HEADER, [self.buffer.items], [1])
     }
 
     /// Each record's format, by record and then work item, as its position in the log's formats
     /// plus 1. It is 0 past an item's [`counts`](Self::counts).
+    ///
+    #[doc = example!(log: Log, "assert_eq!(log.marks().to_vec(), [0, 1]);")]
     pub fn marks(&self) -> Section<'_, u64, 2> {
         self.array(self.buffer.mark(0, 0))
     }

@@ -26,6 +26,8 @@ impl<T: Copy, const RANK: usize> Section<'_, T, RANK> {
     }
 
     /// Copies the elements, in order, into a new vector.
+    ///
+    #[doc = example!(table: Section, "assert_eq!(table.transposed().to_vec(), [0, 3, 1, 4, 2, 5]);")]
     #[cfg(feature = "alloc")]
     #[inline]
     pub fn to_vec(&self) -> alloc::vec::Vec<T> {
@@ -79,6 +81,9 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
 
     /// Copies a slice of the same length into the elements, in order.
     ///
+    #[doc = example!(table: SectionMut, "table.transposed().copy_from_slice(&[1, 2, 3, 4, 5, 6])?;
+assert_eq!(data, [1, 3, 5, 2, 4, 6]);")]
+    ///
     /// # Errors
     /// [`Error::LengthMismatch`] if the lengths differ.
     #[inline(always)]
@@ -94,6 +99,10 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
 
     /// Copies the elements, in order, into a slice of the same length.
     ///
+    #[doc = example!(table: SectionMut, "let mut columns = [0; 6];
+table.transposed().copy_to_slice(&mut columns)?;
+assert_eq!(columns, [0, 3, 1, 4, 2, 5]);")]
+    ///
     /// # Errors
     /// [`Error::LengthMismatch`] if the lengths differ.
     #[inline(always)]
@@ -102,6 +111,8 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
     }
 
     /// Copies the elements, in order, into a new vector.
+    ///
+    #[doc = example!(table: SectionMut, "assert_eq!(table.transposed().to_vec(), [0, 3, 1, 4, 2, 5]);")]
     #[cfg(feature = "alloc")]
     #[inline]
     pub fn to_vec(&self) -> alloc::vec::Vec<T> {

@@ -65,36 +65,75 @@ pub(crate) struct Member {
 
 impl<'a> Layout<'a> {
     /// The constructor at the root, with its arguments.
+    ///
+    /// ```
+    /// use stridewise::{Kind, Layout};
+    ///
+    /// let column = Layout::vector(3, 1, 4, &Layout::F64);
+    /// assert!(matches!(column.kind(), Kind::Vector { count: 3, stride: 4, .. }));
+    /// ```
     #[inline]
     pub const fn kind(&self) -> Kind<'a> {
         self.kind
     }
 
     /// The bytes of data in one item, which is what it packs to.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// assert_eq!(Layout::vector(3, 1, 4, &Layout::F64).size(), 3 * 8);
+    /// ```
     #[inline]
     pub const fn size(&self) -> usize {
         self.summary.size
     }
 
     /// The lower bound, in bytes.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// assert_eq!(Layout::resized(&Layout::F64, -8, 32).lb(), -8);
+    /// ```
     #[inline]
     pub const fn lb(&self) -> isize {
         self.summary.lb
     }
 
     /// The bytes from one item to the next: the upper bound less the lower. It can be negative.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// assert_eq!(Layout::vector(3, 1, 4, &Layout::F64).extent(), 9 * 8);
+    /// ```
     #[inline]
     pub const fn extent(&self) -> isize {
         self.summary.extent
     }
 
     /// The displacement of the lowest byte of data, or 0 if there is none.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// let padded = Layout::resized(&Layout::F64, -8, 32);
+    /// assert_eq!((padded.lb(), padded.true_lb()), (-8, 0));
+    /// ```
     #[inline]
     pub const fn true_lb(&self) -> isize {
         self.summary.true_lb
     }
 
     /// The bytes from the lowest byte of data to just past the highest, or 0 if there is none.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// let padded = Layout::resized(&Layout::F64, -8, 32);
+    /// assert_eq!((padded.extent(), padded.true_extent()), (32, 8));
+    /// ```
     #[inline]
     pub const fn true_extent(&self) -> isize {
         self.summary.true_extent
@@ -105,6 +144,14 @@ impl<'a> Layout<'a> {
     /// It is the same in every release and on every target, so two programs can compare theirs.
     /// Starting from `h = 0`, each scalar in turn gives `h = (h * B + code) mod (2^61 - 1)`, where
     /// `B` is `0x1e37_79b9_7f4a_7c1a` and `code` is the discriminant of its [`Scalar`].
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// let column = Layout::vector(3, 1, 4, &Layout::F64);
+    /// assert_eq!(column.signature(), Layout::contiguous(3, &Layout::F64).signature());
+    /// assert_ne!(column.signature(), Layout::contiguous(3, &Layout::U64).signature());
+    /// ```
     #[inline]
     pub const fn signature(&self) -> u64 {
         self.type_signature().hash()

@@ -46,6 +46,9 @@ impl MpiType {
     /// Builds and commits the datatype of `layout`. For a [`Plan`], pass `plan.layout()`, and for
     /// a derived type, `T::LAYOUT`.
     ///
+    #[doc = example!(world: MpiType, "let pair = MpiType::new(<(u32, u32) as stridewise::Datatype>::LAYOUT)?;
+assert!(world.pack_size(3, &pair) >= 24);")]
+    ///
     /// # Errors
     /// [`Error::Foreign`] if this thread may not call MPI now, and [`Error::CountTooLarge`] if
     /// the description, with shared children written out, has more than `i32::MAX` blocks.

@@ -106,6 +106,13 @@ pub unsafe fn export<T: Datatype, const RANK: usize>(
 /// let _ = unsafe { stridewise::mpi::export_mut(section) };
 /// ```
 ///
+#[doc = example!(world: export_mut, "let (me, mut line) = (world.this_process(), [0u8; 3]);
+let ends = section![mut line[::2]];
+// SAFETY: it receives two `u8`s, which is what it holds.
+let mut ends = unsafe { export_mut(ends) }?;
+mpi::point_to_point::send_receive_into(&[1u8, 3][..], &me, &mut ends, &me);
+assert_eq!(line, [1, 0, 3]);")]
+///
 /// # Errors
 /// As for `export`.
 ///
@@ -129,6 +136,11 @@ const fn refuse_checked<T: Datatype>() {
 impl MpiType {
     /// `count` items, one extent apart, with displacement 0 at byte `origin` of `buffer`. If the
     /// extent is negative, MPI sees them as a single item, which a collective cannot divide.
+    ///
+    #[doc = example!(world: MpiType, "let ends = MpiType::new(&stridewise::Layout::vector(2, 1, 2, &stridewise::Layout::U8))?;
+// SAFETY: the buffer is only packed.
+let items = unsafe { ends.over(&[1u8, 2, 3, 4], 1, 1) }?;
+assert_eq!(world.pack(&items), [2, 4]);")]
     ///
     /// # Errors
     /// As for [`Plan::over`](crate::Plan::over), and [`Error::CountTooLarge`] if `count` is past
@@ -154,6 +166,13 @@ impl MpiType {
     /// let flag = stridewise::mpi::MpiType::new(&stridewise::Layout::BOOL).unwrap();
     /// let _ = unsafe { flag.over_mut(&mut [false], 0, 1) };
     /// ```
+    ///
+    #[doc = example!(world: MpiType, "let ends = MpiType::new(&stridewise::Layout::vector(2, 1, 2, &stridewise::Layout::U8))?;
+let (me, mut line) = (world.this_process(), [0u8; 3]);
+// SAFETY: it receives two `u8`s, which is what it holds.
+let mut items = unsafe { ends.over_mut(&mut line, 0, 1) }?;
+mpi::point_to_point::send_receive_into(&[1u8, 3][..], &me, &mut items, &me);
+assert_eq!(line, [1, 0, 3]);")]
     ///
     /// # Errors
     /// As for `over`, and [`Error::SelfOverlap`] if the items hold any byte twice.

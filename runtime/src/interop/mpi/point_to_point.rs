@@ -44,6 +44,15 @@ use crate::{Datatype, Error, Pack, Unpack, UnpackWith};
 pub trait PackedDestination: Destination {
     /// Sends `data` with tag 0, and returns when it may be changed.
     ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    let grid = [[1, 2], [3, 4]];
+    world.process_at_rank(1).send_packed(&section![grid[..][1]])?;
+} else if world.rank() == 1 {
+    let mut column = [0; 2];
+    world.process_at_rank(0).receive_packed(&mut column)?;
+    assert_eq!(column, [2, 4]);
+}")]
+    ///
     /// # Errors
     /// [`Error::Foreign`] if MPI fails.
     fn send_packed<P: Pack + ?Sized>(&self, data: &P) -> Result<(), Error> {
@@ -51,6 +60,12 @@ pub trait PackedDestination: Destination {
     }
 
     /// [`send_packed`](Self::send_packed) with this tag.
+    ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed_with_tag(&0.5, 7)?;
+} else if world.rank() == 1 {
+    assert_eq!(world.process_at_rank(0).receive_packed(&mut 0.0)?.tag(), 7);
+}")]
     ///
     /// # Errors
     /// As for `send_packed`, and [`Error::BadArgument`] for a tag outside MPI's range.
@@ -71,6 +86,15 @@ pub trait PackedDestination: Destination {
 
     /// Starts to send `data` with tag 0. As in rsmpi, `data` must be made outside the scope.
     ///
+    #[doc = example!(me: Process, "let (line, mut ends) = ([1, 2, 3], [0; 2]);
+let sent = section![line[::2]];
+mpi::request::scope(|scope| {
+    let send = me.immediate_send_packed(scope, &sent)?;
+    me.receive_packed(&mut ends)?;
+    send.wait()
+})?;
+assert_eq!(ends, [1, 3]);")]
+    ///
     /// # Errors
     /// As for [`send_packed`](Self::send_packed).
     fn immediate_send_packed<'a, S: Scope<'a>, P: Pack + ?Sized>(
@@ -82,6 +106,14 @@ pub trait PackedDestination: Destination {
     }
 
     /// [`immediate_send_packed`](Self::immediate_send_packed) with this tag.
+    ///
+    #[doc = example!(me: Process, "let mut step = 0.0;
+mpi::request::scope(|scope| {
+    let send = me.immediate_send_packed_with_tag(scope, &0.5, 7)?;
+    me.receive_packed_with_tag(&mut step, 7)?;
+    send.wait()
+})?;
+assert_eq!(step, 0.5);")]
     ///
     /// # Errors
     /// As for [`send_packed_with_tag`](Self::send_packed_with_tag).
@@ -101,10 +133,17 @@ impl<D: Destination + ?Sized> PackedDestination for D {}
 ///
 /// A message that is refused is used up, and its destination stays as it was. A receive from
 /// `MPI_PROC_NULL` succeeds, and writes nothing.
-/// [`PackedDestination`] has an example.
 pub trait PackedSource: Source {
     /// Receives a message with any tag into `target`: in place if it would be sent so and any bytes
     /// are valid for it, and otherwise through a buffer that is reused.
+    ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed(&[2, 4])?;
+} else if world.rank() == 1 {
+    let mut grid = [[0; 2]; 2];
+    world.process_at_rank(0).receive_packed(&mut section![mut grid[..][1]])?;
+    assert_eq!(grid, [[0, 2], [0, 4]]);
+}")]
     ///
     /// # Errors
     /// [`Error::MessageLength`] unless the message has exactly the packed size of `target`,
@@ -115,6 +154,14 @@ pub trait PackedSource: Source {
     }
 
     /// [`receive_packed`](Self::receive_packed), of a message with this tag.
+    ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed_with_tag(&0.5, 7)?;
+} else if world.rank() == 1 {
+    let mut step = 0.0;
+    world.process_at_rank(0).receive_packed_with_tag(&mut step, 7)?;
+    assert_eq!(step, 0.5);
+}")]
     ///
     /// # Errors
     /// As for `receive_packed`.
@@ -158,6 +205,14 @@ pub trait PackedSource: Source {
 
     /// [`receive_packed_combine`](Self::receive_packed_combine), of a message with this tag.
     ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed_with_tag(&[10, 20], 7)?;
+} else if world.rank() == 1 {
+    let mut totals = [1, 2];
+    world.process_at_rank(0).receive_packed_combine_with_tag(&mut totals, stridewise::combine::add, 7)?;
+    assert_eq!(totals, [11, 22]);
+}")]
+    ///
     /// # Errors
     /// As for `receive_packed_combine`.
     fn receive_packed_combine_with_tag<T, U: UnpackWith<T> + ?Sized>(
@@ -173,6 +228,14 @@ pub trait PackedSource: Source {
     /// Receives a message of any length and tag, and appends its records to `records`, as
     /// [`unpack_extend`](crate::unpack_extend) does.
     ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed(&[2, 3])?;
+} else if world.rank() == 1 {
+    let mut records = vec![1];
+    world.process_at_rank(0).receive_packed_extend(&mut records)?;
+    assert_eq!(records, [1, 2, 3]);
+}")]
+    ///
     /// # Errors
     /// As for `unpack_extend`, and [`Error::Foreign`] if MPI fails.
     fn receive_packed_extend<T: Datatype + Default>(
@@ -183,6 +246,14 @@ pub trait PackedSource: Source {
     }
 
     /// [`receive_packed_extend`](Self::receive_packed_extend), of a message with this tag.
+    ///
+    #[doc = example!(world: PackedDestination & PackedSource, "if world.rank() == 0 {
+    world.process_at_rank(1).send_packed_with_tag(&[2, 3], 7)?;
+} else if world.rank() == 1 {
+    let mut records = vec![1];
+    world.process_at_rank(0).receive_packed_extend_with_tag(&mut records, 7)?;
+    assert_eq!(records, [1, 2, 3]);
+}")]
     ///
     /// # Errors
     /// As for `receive_packed_extend`.
@@ -199,6 +270,15 @@ pub trait PackedSource: Source {
     /// Starts to receive a message with any tag, which is checked and stored in `target` when the
     /// request completes. As in rsmpi, `target` must be made outside the scope.
     ///
+    #[doc = example!(me: Process, "let mut line = [0; 3];
+let mut ends = section![mut line[::2]];
+mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed(scope, &mut ends)?;
+    me.send_packed(&[1, 3])?;
+    receive.wait()
+})?;
+assert_eq!(line, [1, 0, 3]);")]
+    ///
     /// # Errors
     /// [`Error::Foreign`] if MPI fails.
     fn immediate_receive_packed<'a, S: Scope<'a>, U: Unpack + ?Sized>(
@@ -210,6 +290,14 @@ pub trait PackedSource: Source {
     }
 
     /// [`immediate_receive_packed`](Self::immediate_receive_packed), of a message with this tag.
+    ///
+    #[doc = example!(me: Process, "let mut step = 0.0;
+mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed_with_tag(scope, &mut step, 7)?;
+    me.send_packed_with_tag(&0.5, 7)?;
+    receive.wait()
+})?;
+assert_eq!(step, 0.5);")]
     ///
     /// # Errors
     /// As for `immediate_receive_packed`.
@@ -226,6 +314,14 @@ pub trait PackedSource: Source {
     /// Starts a [`receive_packed_combine`](Self::receive_packed_combine), which combines when the
     /// request completes.
     ///
+    #[doc = example!(me: Process, "let (mut totals, add) = ([1, 2], stridewise::combine::add);
+mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed_combine(scope, &mut totals, add)?;
+    me.send_packed(&[10, 20])?;
+    receive.wait()
+})?;
+assert_eq!(totals, [11, 22]);")]
+    ///
     /// # Errors
     /// As for [`immediate_receive_packed`](Self::immediate_receive_packed).
     fn immediate_receive_packed_combine<'a, S: Scope<'a>, T, U: UnpackWith<T> + ?Sized>(
@@ -239,6 +335,14 @@ pub trait PackedSource: Source {
 
     /// [`immediate_receive_packed_combine`](Self::immediate_receive_packed_combine), of a message
     /// with this tag.
+    ///
+    #[doc = example!(me: Process, "let (mut peaks, max) = ([1, 9], stridewise::combine::max);
+mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed_combine_with_tag(scope, &mut peaks, max, 7)?;
+    me.send_packed_with_tag(&[5, 5], 7)?;
+    receive.wait()
+})?;
+assert_eq!(peaks, [5, 9]);")]
     ///
     /// # Errors
     /// As for `immediate_receive_packed_combine`.
@@ -290,6 +394,14 @@ pub trait PackedSource: Source {
     /// [`immediate_receive_packed_extend`](Self::immediate_receive_packed_extend), of a message with
     /// this tag.
     ///
+    #[doc = example!(me: Process, "let mut records = vec![1];
+mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed_extend_with_tag(scope, &mut records, 7)?;
+    me.send_packed_with_tag(&[2, 3], 7)?;
+    receive.wait()
+})?;
+assert_eq!(records, [1, 2, 3]);")]
+    ///
     /// # Errors
     /// As for `immediate_receive_packed_extend`.
     fn immediate_receive_packed_extend_with_tag<'a, S: Scope<'a>, T: Datatype + Default>(
@@ -307,7 +419,13 @@ pub trait PackedSource: Source {
 impl<S: Source + ?Sized> PackedSource for S {}
 
 /// Sends `data` to `destination` with tag 0, while receiving a message with any tag from `source`
-/// into `target`, so that ranks in a ring cannot deadlock. The [module](super) has an example.
+/// into `target`, so that ranks in a ring cannot deadlock.
+///
+#[doc = example!(world: send_receive_packed, "let east = world.process_at_rank((world.rank() + 1) % world.size());
+let west = world.process_at_rank((world.rank() + world.size() - 1) % world.size());
+let mut from = -1;
+send_receive_packed(&world.rank(), &east, &mut from, &west)?;
+assert_eq!(from, west.rank());")]
 ///
 /// # Errors
 /// As for [`PackedSource::receive_packed`]. The send is completed even if the receive is refused.
@@ -321,6 +439,10 @@ pub fn send_receive_packed<P: Pack + ?Sized, U: Unpack + ?Sized>(
 }
 
 /// [`send_receive_packed`] with these tags.
+///
+#[doc = example!(world: send_receive_packed_with_tags, "let (me, mut copy) = (world.this_process(), [0; 2]);
+let status = send_receive_packed_with_tags(&[1, 2], &me, 7, &mut copy, &me, 7)?;
+assert_eq!((copy, status.tag()), ([1, 2], 7));")]
 ///
 /// # Errors
 /// As for `send_receive_packed`.

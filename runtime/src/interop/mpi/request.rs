@@ -207,6 +207,16 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
     }
 
     /// Whether [`wait`](Self::wait) would return at once. Asking also lets MPI make progress.
+    ///
+    #[doc = example!(me: Process, "let mut step = 0.0;
+mpi::request::scope(|scope| {
+    let mut receive = me.immediate_receive_packed(scope, &mut step)?;
+    assert!(!receive.test());
+    me.send_packed(&0.5)?;
+    while !receive.test() { /* other work */ }
+    receive.wait()
+})?;
+assert_eq!(step, 0.5);")]
     pub fn test(&mut self) -> bool {
         if let State::Complete(_) = self.state {
             return true;
@@ -231,6 +241,14 @@ impl<'a, S: Scope<'a>> PackedRequest<'a, S> {
     }
 
     /// Waits until the operation is complete, and a receive has stored its message.
+    ///
+    #[doc = example!(me: Process, "let mut step = 0.0;
+let status = mpi::request::scope(|scope| {
+    let receive = me.immediate_receive_packed(scope, &mut step)?;
+    me.send_packed(&0.5)?;
+    receive.wait()
+})?;
+assert_eq!((step, status.source_rank()), (0.5, world.rank()));")]
     ///
     /// # Errors
     /// As for [`receive_packed`](super::PackedSource::receive_packed). Where MPI does not say by

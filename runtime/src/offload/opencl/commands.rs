@@ -43,6 +43,10 @@ impl Offload<OpenCl> {
     /// Moves data through `queue`, of which it keeps a counted reference. No kernel is built until
     /// a move needs it.
     ///
+    #[doc = example!(buffer: Buffer, "let mut offload = Offload::opencl(&queue)?;
+let route = offload.upload(&[7; 6], &mut DeviceSection::new(&buffer, [6])?)?;
+assert_eq!(route, stridewise::offload::Route::Plain);")]
+    ///
     /// # Errors
     /// [`Error::Foreign`] if the driver fails, and [`Error::NoDevice`] if the device's byte order
     /// is not the host's.
@@ -76,6 +80,28 @@ impl Offload<OpenCl> {
 
     /// Admits buffers made with `CL_MEM_USE_HOST_PTR`. They are refused otherwise, because to write
     /// one is to write host memory that Rust may have lent to somebody else.
+    ///
+    /// ```
+    /// use opencl3::memory::{Buffer, CL_MEM_USE_HOST_PTR};
+    /// use opencl3::{command_queue::CommandQueue, context::Context};
+    /// use stridewise::offload::{DeviceSection, Offload, opencl};
+    ///
+    /// let context = Context::from_device(&opencl::probe()?)?;
+    /// let mut offload = Offload::opencl(&CommandQueue::create_default(&context, 0)?)?;
+    /// let (mut host, mut copy) = ([1, 2, 3], [0; 3]);
+    /// // SAFETY: `host` has 3 elements, and outlives the buffer.
+    /// let buffer = unsafe {
+    ///     Buffer::<i32>::create(&context, CL_MEM_USE_HOST_PTR, 3, host.as_mut_ptr().cast())?
+    /// };
+    /// let line = DeviceSection::new(&buffer, [3])?;
+    /// assert!(offload.download(&line, &mut copy).is_err());
+    ///
+    /// // SAFETY: nothing else uses `host` from here on.
+    /// unsafe { offload.allow_host_memory() };
+    /// offload.download(&line, &mut copy)?;
+    /// assert_eq!(copy, [1, 2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Safety
     /// During each later call on such a buffer, its host memory is allocated and nothing else

@@ -23,11 +23,9 @@ const NO_DEVICE: &str = "no OpenCL driver has an available device with a compile
 /// The first available device that can build kernels, preferring any other kind to a CPU.
 ///
 /// ```
-/// match stridewise::offload::opencl::probe() {
-///     Ok(device) => println!("running on {}", device.name()?),
-///     Err(error) => eprintln!("{error}"),
-/// }
-/// # Ok::<(), opencl3::error_codes::ClError>(())
+/// let device = stridewise::offload::opencl::probe()?;
+/// assert!(device.compiler_available()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors

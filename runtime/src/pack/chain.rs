@@ -42,6 +42,15 @@ pub fn chain<'a, A: Pack + ?Sized, B: Pack + ?Sized>(
 }
 
 /// As [`chain`], and unpacks too. If either half refuses its bytes, neither is written.
+///
+/// ```
+/// use stridewise::{Unpack, chain_mut, section};
+///
+/// let (mut is_last, mut row) = (false, [0u8; 3]);
+/// chain_mut(&mut is_last, &mut section![mut row[::2]]).unpack(&[1, 7, 8])?;
+/// assert_eq!((is_last, row), (true, [7, 0, 8]));
+/// # Ok::<(), stridewise::Error>(())
+/// ```
 #[inline]
 pub fn chain_mut<'a, A: Unpack + ?Sized, B: Unpack + ?Sized>(
     first: &'a mut A,

@@ -35,6 +35,14 @@ impl<'a> Packer<'a> {
 
     /// Gives each scalar with its most significant byte first, which is MPI's external32.
     ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let mut bytes = [0; 2];
+    /// 0x0102u16.packer().big_endian().read(&mut bytes);
+    /// assert_eq!(bytes, [1, 2]);
+    /// ```
+    ///
     /// # Panics
     /// Where [`try_big_endian`](Self::try_big_endian) returns an error.
     #[must_use]
@@ -48,6 +56,15 @@ impl<'a> Packer<'a> {
 
     /// As [`big_endian`](Self::big_endian), for data of any type.
     ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let mut bytes = [0; 2];
+    /// 0x0102u16.packer().try_big_endian()?.read(&mut bytes);
+    /// assert_eq!(bytes, [1, 2]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::BadArgument`] if a `#[datatype(bytes)]` field has an alignment above 1, since the
     /// numbers in it cannot be found.
@@ -57,6 +74,14 @@ impl<'a> Packer<'a> {
 
     /// Fills `piece` with the next bytes, and returns how many. That is less than its length only
     /// at the end of the stream.
+    ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let (mut packer, mut piece) = ([1u8, 2, 3].packer(), [0; 2]);
+    /// assert_eq!((packer.read(&mut piece), piece), (2, [1, 2]));
+    /// assert_eq!((packer.read(&mut piece), piece[0]), (1, 3));
+    /// ```
     #[inline]
     pub fn read(&mut self, piece: &mut [u8]) -> usize {
         if self.try_cursor(piece) { piece.len() } else { self.read_by_seeking(piece) }
@@ -105,6 +130,16 @@ impl<'a> Packer<'a> {
 
     /// Goes to packed byte `position`. The cost follows the description, not the data.
     ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let (mut packer, mut piece) = ([1u8, 2, 3].packer(), [0; 2]);
+    /// packer.seek_to(1)?;
+    /// packer.read(&mut piece);
+    /// assert_eq!(piece, [2, 3]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::SeekOutOfBounds`] past the end.
     pub fn seek_to(&mut self, position: usize) -> Result<(), Error> {
@@ -113,6 +148,14 @@ impl<'a> Packer<'a> {
     }
 
     /// The bytes from here to the end.
+    ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let (mut packer, mut piece) = ([1u8, 2, 3].packer(), [0; 2]);
+    /// packer.read(&mut piece);
+    /// assert_eq!(packer.remaining(), 1);
+    /// ```
     #[inline]
     pub fn remaining(&self) -> usize {
         self.stream.remaining()
@@ -120,6 +163,14 @@ impl<'a> Packer<'a> {
 
     /// Checks that every byte has been read, as [`Unpacker::finish`](crate::Unpacker::finish) does
     /// for writing.
+    ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// let (mut packer, mut piece) = ([1u8, 2, 3].packer(), [0; 2]);
+    /// packer.read(&mut piece);
+    /// assert!(packer.finish().is_err(), "one byte is left");
+    /// ```
     ///
     /// # Errors
     /// [`Error::Truncated`], with the number that have not.

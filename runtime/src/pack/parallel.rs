@@ -49,6 +49,15 @@ impl<T: Copy + Send + Sync, const RANK: usize> SectionMut<'_, T, RANK> {
     /// [`copy_from`](Self::copy_from) on rayon's threads, or on this one if the data is too small
     /// to gain.
     ///
+    /// ```
+    /// use stridewise::section;
+    ///
+    /// let (image, mut green) = (vec![[1u8, 2, 3]; 1000], vec![0; 1000]);
+    /// section![mut green[..]].par_copy_from(section![image[..][1]])?;
+    /// assert_eq!(green, [2; 1000]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for `copy_from`.
     pub fn par_copy_from(&mut self, source: Section<'_, T, RANK>) -> Result<(), Error> {

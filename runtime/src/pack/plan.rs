@@ -42,6 +42,14 @@ struct Committed {
 impl Layout<'_> {
     /// Normalises this layout: joins runs, folds loops and finds the stride in lists that have one.
     /// The time and memory that it takes follow the description, not the data.
+    ///
+    /// ```
+    /// use stridewise::{Layout, Pack};
+    ///
+    /// let ends = Layout::vector(2, 1, 2, &Layout::U8).commit();
+    /// assert_eq!(ends.over(&[1u8, 2, 3], 0, 1)?.pack_to_vec(), [1, 3]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     pub fn commit(&self) -> Plan {
         let (layout, node) = (OwnedLayout::copy_of(self), plan::commit(self));
         Plan(Arc::new(Committed { layout, node, disjoint: 0.into(), fitted: Default::default() }))
@@ -105,12 +113,26 @@ pub(super) fn strided(
 
 impl Plan {
     /// The layout that was committed. It can be the child of another.
+    ///
+    /// ```
+    /// use stridewise::Layout;
+    ///
+    /// let ends = Layout::vector(2, 1, 2, &Layout::U8).commit();
+    /// assert_eq!(Layout::contiguous(5, ends.layout()).size(), 10);
+    /// ```
     #[inline]
     pub fn layout(&self) -> &Layout<'_> {
         self.0.layout.get()
     }
 
     /// The longest contiguous runs of `count` items, in packing order, with offsets from the origin.
+    ///
+    /// ```
+    /// use stridewise::{Layout, Run};
+    ///
+    /// let plan = Layout::indexed(&[2, 1, 1], &[0, 2, 5], &Layout::U8).commit();
+    /// assert!(plan.runs(1).eq([Run { offset: 0, len: 3 }, Run { offset: 5, len: 1 }]));
+    /// ```
     ///
     /// # Panics
     /// If that many items do not fit the address space.

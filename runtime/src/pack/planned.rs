@@ -47,6 +47,16 @@ impl Plan {
     /// The scalars of `T` need not be the layout's. Plain data that is not a `Datatype` can be given
     /// as its bytes.
     ///
+    /// ```
+    /// use stridewise::{Layout, Pack};
+    ///
+    /// let column = Layout::vector(2, 1, 3, &Layout::U8).commit();
+    /// let matrix = [1u8, 2, 3, 4, 5, 6];
+    /// assert_eq!(column.over(&matrix, 2, 1)?.pack_to_vec(), [3, 6]);
+    /// assert!(column.over(&matrix, 3, 1).is_err());
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::OutsideBuffer`] unless every byte lies inside `buffer`, [`Error::OutsideFields`] if
     /// one is padding or a skipped field of a `T`, or [`Error::Overflow`].
@@ -63,6 +73,16 @@ impl Plan {
     }
 
     /// As [`over`](Self::over), to write.
+    ///
+    /// ```
+    /// use stridewise::{Layout, Unpack};
+    ///
+    /// let column = Layout::vector(2, 1, 3, &Layout::U8).commit();
+    /// let mut matrix = [0u8; 6];
+    /// column.over_mut(&mut matrix, 2, 1)?.unpack(&[3, 6])?;
+    /// assert_eq!(matrix, [0, 0, 3, 0, 0, 6]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for `over`, and [`Error::SelfOverlap`] if the items hold any byte twice. Its offset is

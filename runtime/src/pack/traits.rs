@@ -36,12 +36,27 @@ use crate::describe::Error;
 )]
 pub trait Pack: Source {
     /// The number of bytes that [`pack`](Self::pack) writes.
+    ///
+    /// ```
+    /// use stridewise::Pack;
+    ///
+    /// assert_eq!([(true, 0.5f64); 2].packed_size(), 2 * 9);
+    /// ```
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn packed_size(&self) -> usize {
         data(self).size()
     }
 
     /// Writes the packed bytes to the start of `out`, and returns how many there are.
+    ///
+    /// ```
+    /// use stridewise::{Pack, section};
+    ///
+    /// let (line, mut out) = ([1u8, 2, 3], [0; 4]);
+    /// assert_eq!(section![line[::2]].pack(&mut out)?, 2);
+    /// assert_eq!(out, [1, 3, 0, 0]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::BufferLength`] if `out` is too short.
@@ -76,6 +91,13 @@ pub trait Pack: Source {
     }
 
     /// The packed bytes, in a new vector.
+    ///
+    /// ```
+    /// use stridewise::{Pack, section};
+    ///
+    /// let line = [1u8, 2, 3];
+    /// assert_eq!(section![line[::-1]].pack_to_vec(), [3, 2, 1]);
+    /// ```
     #[cfg(feature = "alloc")]
     #[inline]
     fn pack_to_vec(&self) -> Vec<u8> {
@@ -91,6 +113,15 @@ pub trait Pack: Source {
 
     /// A stream of the packed bytes, which can stop and resume at any byte.
     ///
+    /// ```
+    /// use stridewise::{Pack, section};
+    ///
+    /// let (line, mut file) = ([1u8, 2, 3], Vec::new());
+    /// std::io::copy(&mut section![line[::2]].packer(), &mut file)?;
+    /// assert_eq!(file, [1, 3]);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    ///
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn packer(&self) -> Packer<'_> {
@@ -99,6 +130,15 @@ pub trait Pack: Source {
     }
 
     /// [`pack`](Self::pack) on rayon's threads, or on this one if the data is too small to gain.
+    ///
+    /// ```
+    /// use stridewise::{Pack, section};
+    ///
+    /// let (image, mut green) = (vec![[1u8, 2, 3]; 1000], vec![0; 1000]);
+    /// section![image[..][1]].par_pack(&mut green)?;
+    /// assert_eq!(green, [2; 1000]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for `pack`.
@@ -134,6 +174,15 @@ pub trait Pack: Source {
 pub trait Unpack: Pack + Target {
     /// Stores `bytes`, which must be exactly [`packed_size`](Pack::packed_size) long.
     ///
+    /// ```
+    /// use stridewise::{Unpack, section};
+    ///
+    /// let mut line = [0u8; 3];
+    /// section![mut line[::2]].unpack(&[1, 3])?;
+    /// assert_eq!(line, [1, 0, 3]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::BufferLength`] for any other length, and [`Error::InvalidValue`] for a bad `bool`,
     /// `char`, `NonZero` or enum. Nothing has been written then.
@@ -147,6 +196,15 @@ pub trait Unpack: Pack + Target {
     }
 
     /// [`unpack`](Self::unpack), for bytes that have each scalar's most significant byte first.
+    ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut header = (0u16, 0u32);
+    /// header.unpack_big_endian(&[1, 2, 0, 0, 0, 7])?;
+    /// assert_eq!(header, (0x0102, 7));
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for `unpack` and [`Unpacker::try_big_endian`]. Nothing has been written then.
@@ -168,6 +226,18 @@ pub trait Unpack: Pack + Target {
     /// A stream that takes the packed bytes in pieces of any size, in any order, and stores what
     /// [`unpack`](Self::unpack) would.
     ///
+    /// ```
+    /// use stridewise::{Unpack, section};
+    ///
+    /// let (mut file, mut line) = (&[1u8, 3][..], [0u8; 3]);
+    /// let mut ends = section![mut line[::2]];
+    /// let mut unpacker = ends.unpacker();
+    /// std::io::copy(&mut file, &mut unpacker)?;
+    /// unpacker.finish()?;
+    /// assert_eq!(line, [1, 0, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// If this is a chain of `usize::MAX` bytes or more.
     fn unpacker(&mut self) -> Unpacker<'_> {
@@ -176,6 +246,15 @@ pub trait Unpack: Pack + Target {
 
     /// [`unpack`](Self::unpack) on rayon's threads, or on this one if the data is too small to
     /// gain, or has a scatter in it, whose order matters.
+    ///
+    /// ```
+    /// use stridewise::{Unpack, section};
+    ///
+    /// let mut image = vec![[0u8; 3]; 1000];
+    /// section![mut image[..][1]].par_unpack(&[2; 1000])?;
+    /// assert_eq!(image, [[0, 2, 0]; 1000]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for `unpack`.

@@ -23,6 +23,15 @@ pub trait UnpackWith<T>: Unpack {
     /// buffer. An index that a scatter repeats gets each of its values. A value's skipped fields
     /// are cloned from its element. [`combine`](crate::combine) has the usual functions.
     ///
+    /// ```
+    /// use stridewise::{UnpackWith, combine, section};
+    ///
+    /// let (mut counts, bins) = ([0u8; 3], [2, 0, 2]);
+    /// section![mut counts[bins[..]]].unpack_with(&[1, 1, 1], combine::add)?;
+    /// assert_eq!(counts, [1, 0, 2]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for [`unpack`](Unpack::unpack), before any call of `combine`.
     fn unpack_with(&mut self, bytes: &[u8], combine: impl FnMut(&mut T, T)) -> Result<(), Error>;

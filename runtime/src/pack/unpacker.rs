@@ -65,6 +65,15 @@ impl<'a> Unpacker<'a> {
 
     /// Takes each scalar with its most significant byte first, which is MPI's external32.
     ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut port = 0u16;
+    /// port.unpacker().big_endian().write(&[1, 2])?;
+    /// assert_eq!(port, 0x0102);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Panics
     /// Where [`try_big_endian`](Self::try_big_endian) returns an error.
     #[must_use]
@@ -78,6 +87,15 @@ impl<'a> Unpacker<'a> {
 
     /// As [`big_endian`](Self::big_endian), for data of any type.
     ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut port = 0u16;
+    /// port.unpacker().try_big_endian()?.write(&[1, 2])?;
+    /// assert_eq!(port, 0x0102);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::BadArgument`] if a `#[datatype(bytes)]` field has an alignment above 1, since the
     /// numbers in it cannot be found.
@@ -87,6 +105,17 @@ impl<'a> Unpacker<'a> {
 
     /// Stores `piece` as the next bytes, and returns how many it took. That is less than its
     /// length only at the end of the stream, where the rest belongs to whatever follows.
+    ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut line = [0u8; 3];
+    /// let mut unpacker = line.unpacker();
+    /// assert_eq!((unpacker.write(&[1, 2])?, unpacker.write(&[3, 4])?), (2, 1));
+    /// unpacker.finish()?;
+    /// assert_eq!(line, [1, 2, 3]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::InvalidValue`]. Everything before that value has been stored, and the stream is at
@@ -205,6 +234,20 @@ impl<'a> Unpacker<'a> {
     /// The cost follows the description, not the data. The first seek backwards sorts the elements
     /// of any scatter, to find repeated indices. Without `alloc` each later element is searched for.
     ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut line = [0u8; 3];
+    /// let mut unpacker = line.unpacker();
+    /// unpacker.seek_to(2)?;
+    /// unpacker.write(&[3])?;
+    /// unpacker.seek_to(0)?;
+    /// unpacker.write(&[1, 2])?;
+    /// unpacker.finish()?;
+    /// assert_eq!(line, [1, 2, 3]);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::SeekOutOfBounds`] past the end, [`Error::SplitValue`] in the middle of a `char`,
     /// `NonZero` or enum, and [`Error::OutOfMemory`] for that sort. The stream stays where it was.
@@ -227,12 +270,32 @@ impl<'a> Unpacker<'a> {
     }
 
     /// The bytes from here to the end.
+    ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut line = [0u8; 3];
+    /// let mut unpacker = line.unpacker();
+    /// unpacker.write(&[1, 2])?;
+    /// assert_eq!(unpacker.remaining(), 1);
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     #[inline]
     pub fn remaining(&self) -> usize {
         self.stream.remaining()
     }
 
     /// Checks that every byte has been written, in any order and any number of times.
+    ///
+    /// ```
+    /// use stridewise::Unpack;
+    ///
+    /// let mut line = [0u8; 3];
+    /// let mut unpacker = line.unpacker();
+    /// unpacker.write(&[1, 2])?;
+    /// assert!(unpacker.finish().is_err(), "one byte is missing");
+    /// # Ok::<(), stridewise::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::Truncated`], with the number that are missing. Without `alloc`, once the written

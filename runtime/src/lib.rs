@@ -33,7 +33,8 @@
 //! | Make your own container a base | [`AsSection`], [`AsSectionMut`] |
 //! | Say which fields of a type are data | [`Datatype`](trait@Datatype) |
 //! | Describe bytes as MPI does | [`Layout`], then `Plan` |
-//! | Turn any of those into bytes and back | [`Pack`], [`Unpack`], [`chain`], [`transfer`] |
+//! | Copy the same scalars, in order, into another shape | [`transfer`] |
+//! | Turn any of those into bytes and back | [`Pack`], [`Unpack`], [`chain`] |
 //! | Do so big-endian, or in pieces | [`Pack::pack_big_endian`], [`Packer`], [`Unpacker`] |
 //! | Add packed values to those already there | [`UnpackWith`] |
 //! | Fill the ghost cells of a grid | [`halo::Halo`] |

@@ -156,7 +156,7 @@ impl<At, P: Axes, Row> Cursor<At, P, Row> {
         core::array::from_fn(|axis| shape[if axis < first { axis } else { axis + self.absent() }])
     }
 
-    /// [`Part::select`] for the part of this cursor, which has its absent axes last.
+    /// `Part::select` for the part of this cursor, which has its absent axes last.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn select<const N: usize, const RANK: usize>(
         self,

@@ -13,13 +13,13 @@ pub enum Extent {
     Shifted,
 }
 
-/// An [`Extent`] as a type, which an inline `const` can infer.
+/// An `Extent` as a type, which an inline `const` can infer.
 pub trait Known {
     /// The value that the type stands for.
     const EXTENT: Extent;
     /// The type of an index of such an axis.
     type Index;
-    /// Whether it is [`Absent`].
+    /// Whether it is `Absent`.
     const IS_ABSENT: bool = false;
 }
 

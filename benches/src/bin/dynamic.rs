@@ -104,10 +104,18 @@ fn set_up(effort: Effort) {
     let (cube, subscripts) =
         (DynSection::new(&data, &[4, 4, 4]).unwrap(), Subscripts::parse_numpy(TEXT).unwrap());
     let mut race = Race::<()>::new();
-    race.enter("new", |_, watch| watch.time(|| DynSection::new(&data, black_box(&[4, 4, 4]))));
-    race.enter("slice_axis", |_, watch| watch.time(|| black_box(&cube).slice_axis(1, 1..3, 1)));
-    race.enter("parse_numpy", |_, watch| watch.time(|| Subscripts::parse_numpy(black_box(TEXT))));
-    race.enter("slice", |_, watch| watch.time(|| black_box(&cube).slice(black_box(subscripts))));
+    race.enter("new", |_, watch| {
+        watch.time(|| DynSection::new(&data, black_box(&[4, 4, 4])).unwrap())
+    });
+    race.enter("slice_axis", |_, watch| {
+        watch.time(|| black_box(&cube).slice_axis(1, 1..3, 1).unwrap())
+    });
+    race.enter("parse_numpy", |_, watch| {
+        watch.time(|| Subscripts::parse_numpy(black_box(TEXT)).unwrap())
+    });
+    race.enter("slice", |_, watch| {
+        watch.time(|| black_box(&cube).slice(black_box(subscripts)).unwrap())
+    });
     let (times, names) =
         (race.time(&mut (), effort), ["new", "slice_axis", "parse_numpy", "slice"]);
     for name in names {

@@ -104,3 +104,16 @@ fn a_halo_allocates_nothing_and_can_cross_threads() {
     });
     assert_eq!((outcome, count, grid[2][2], grid[9][9]), (Ok(()), 0, 4.0, 1.0));
 }
+
+#[test]
+fn options_wrap_whatever_they_pack_to() {
+    fn check<T: stridewise::Datatype + Copy + PartialEq + std::fmt::Debug>(a: T, b: T, ghost: T) {
+        let mut line = [ghost, a, b, ghost];
+        let mut u = section![mut line[..]];
+        Halo::new(&mut u, [1], [true], Stencil::Star).unwrap().exchange(&mut u).unwrap();
+        assert_eq!(line, [b, a, b, a]);
+    }
+    check(Some(1.5), None, Some(0.0));
+    check(Some(true), None, Some(false));
+    check([Some(true); 300], [None; 300], [Some(false); 300]);
+}

@@ -1,9 +1,13 @@
 //! `Datatype`, derived and built in.
 
+mod converted;
+mod encoded;
 mod enums;
+mod new_values;
 mod structs;
 mod surroundings;
 mod validity;
+mod variants;
 
 use std::fmt::Debug;
 

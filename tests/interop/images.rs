@@ -46,3 +46,14 @@ fn a_section_of_another_shape_is_not_an_image() {
     let vast = Section::<u8, 3>::with_strides(&[], 0, [0, usize::MAX, 3], [0; 3]).unwrap();
     assert!(RgbImage::try_from(vast).is_err());
 }
+
+#[test]
+fn pixels_pack_as_their_channels() {
+    use stridewise::{Datatype, Pack};
+
+    #[derive(Datatype)]
+    struct Brush(image::Rgb<u8>, Option<image::LumaA<u16>>);
+    let mut bytes = [0; 8];
+    Brush(image::Rgb([1, 2, 3]), Some(image::LumaA([4, 5]))).pack_big_endian(&mut bytes).unwrap();
+    assert_eq!(bytes, [1, 2, 3, 1, 0, 4, 0, 5]);
+}

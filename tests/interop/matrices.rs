@@ -43,3 +43,15 @@ fn a_fixed_matrix_is_subscripted_by_row_and_then_column() {
     assert_eq!(m, Matrix2x3::new(1, 1, 2, 4, 4, 5));
     assert_eq!(try_section![m[0:3][..]].unwrap_err().to_string(), "axis 0: 0:3 ends past length 2");
 }
+
+#[test]
+fn a_vector_field_packs_as_an_array() {
+    use stridewise::{Datatype, Pack, unpack_new};
+
+    #[derive(Datatype, Debug, PartialEq)]
+    struct Body(#[datatype(as = [f32; 3])] nalgebra::Vector3<f32>);
+    let (body, bytes) =
+        (Body(nalgebra::Vector3::new(1.0, 2.0, 3.0)), [1f32, 2.0, 3.0].pack_to_vec());
+    assert_eq!(body.pack_to_vec(), bytes);
+    assert_eq!(unpack_new(&bytes), Ok((body, &[][..])));
+}

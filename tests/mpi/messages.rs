@@ -4,10 +4,11 @@ use mpi::request::scope;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{AsCommunicator, Communicator, Destination, Root, Source};
 use stridewise::mpi::{
-    PackedDestination, PackedRoot, PackedSource, send_receive_packed, send_receive_packed_with_tags,
+    MpiType, PackedCollectives, PackedDestination, PackedRoot, PackedSource, Reduction,
+    send_receive_packed, send_receive_packed_with_tags,
 };
 use stridewise::{
-    DynSection, DynSectionMut, Error, Layout, Pack, Subscripts, chain, chain_mut, section,
+    Datatype, DynSection, DynSectionMut, Error, Layout, Pack, Subscripts, chain, chain_mut, section,
 };
 use stridewise_tests::allocations;
 use stridewise_tests::corpus::{SENTINEL, filled};
@@ -234,5 +235,24 @@ fn a_view_whose_rank_is_a_value_meets_one_of_any_rank() {
             let expected = theirs.chunks(3).flat_map(|row| [row[2], -1, row[0], -1]);
             assert!(slots.into_iter().eq(expected));
         }
+    });
+}
+
+#[test]
+fn options_travel_packed_and_have_no_datatype() {
+    on_ranks(&[1, 2], |world| {
+        let (next, previous) = ring(world);
+        let values = |rank: i32| Vec::from_iter((0..9000).map(|n| (n % 3 > 0).then_some(n + rank)));
+        let (sent, mut received) = (values(world.rank()), vec![Some(-1); 18_000]);
+        send_receive_packed(&sent, &next, &mut section![mut received[::2]], &previous).unwrap();
+        assert!(section![received[::2]].to_vec() == values(previous.rank()));
+
+        let mut kept = Some(7u8);
+        let refused = send_receive_packed(&[2u8, 0], &next, &mut kept, &previous);
+        assert!(matches!(refused, Err(Error::InvalidValue { type_name: "Option", .. })));
+        let summed = world.all_reduce_packed_in_place(&mut kept, Reduction::Sum);
+        assert!(matches!(summed, Err(Error::BadReduction { .. })), "{summed:?}");
+        assert_eq!(kept, Some(7));
+        assert!(matches!(MpiType::new(<Option<u8>>::LAYOUT), Err(Error::NoTypemap { .. })));
     });
 }

@@ -186,3 +186,16 @@ fn a_late_difference_is_not_taken_for_one_of_length() {
     let error = offload().upload(&([0u8; 9000], 0f32), &mut device).unwrap_err();
     assert!(matches!(error, Error::ScalarMismatch { position: None, .. }), "{error}");
 }
+
+#[test]
+fn a_converted_field_reaches_the_device_as_its_scalars() {
+    #[derive(Datatype, Clone, Copy, Debug, PartialEq)]
+    struct Host(#[datatype(as = u32)] std::net::Ipv4Addr);
+    let (hosts, buffer) = ([1u32, 0x7f00_0001].map(|bits| Host(bits.into())), blank::<u32>(2));
+    let mut device = DeviceSection::new(&buffer, [2]).unwrap();
+    offload().upload(&hosts, &mut device).unwrap();
+    let (mut numbers, mut back) = ([0u32; 2], [hosts[0]; 2]);
+    offload().download(&device, &mut numbers).unwrap();
+    offload().download(&device, &mut back).unwrap();
+    assert_eq!((numbers, back), ([1, 0x7f00_0001], hosts));
+}

@@ -1,8 +1,12 @@
-//! Bytes and signatures in format 1, as release 0.1.0 stored them in `data/format1`.
+//! Bytes and signatures in format 1, as they are stored in `data/format1`.
 
+use std::net::Ipv4Addr;
 use std::num::{NonZero, Wrapping};
 
-use stridewise::{Datatype, Layout, Order, Pack, Unpack, chain, chain_mut, section};
+use stridewise::{
+    Datatype, Layout, Order, Pack, Unpack, chain, chain_mut, section, unpack_new,
+    unpack_new_big_endian,
+};
 use zerocopy::network_endian::U16;
 
 #[derive(Datatype, Clone, Copy, Debug, Default, PartialEq)]
@@ -102,4 +106,58 @@ fn signatures_are_the_same() {
     ];
     let lines = layouts.map(|(name, layout)| format!("{name} {}\n", layout.signature()));
     assert_eq!(lines.concat(), String::from_utf8(stored("signatures.txt")).unwrap());
+}
+
+#[derive(Datatype, Debug, PartialEq)]
+enum Shape {
+    Point,
+    Circle(f32),
+    Window { size: [u16; 2], is_open: bool, is_focused: Option<bool> },
+}
+
+#[derive(Datatype, Debug, PartialEq)]
+#[repr(i16)]
+enum Command {
+    Stop = -300,
+    Type(char) = 7,
+}
+
+#[derive(Datatype, Debug, PartialEq)]
+struct Reading(Option<f64>, Shape, Command, #[datatype(as = u32)] Ipv4Addr);
+
+fn readings() -> [Reading; 3] {
+    let window = Shape::Window { size: [640, 480], is_open: true, is_focused: Some(true) };
+    [
+        Reading(Some(1.5), Shape::Point, Command::Stop, Ipv4Addr::LOCALHOST),
+        Reading(None, Shape::Circle(2.5), Command::Type('\u{1f600}'), Ipv4Addr::new(10, 0, 1, 2)),
+        Reading(Some(-0.25), window, Command::Type('a'), Ipv4Addr::new(192, 168, 0, 1)),
+    ]
+}
+
+#[test]
+#[cfg(target_endian = "little")]
+fn native_encoded_values_open() {
+    let bytes = stored("encoded-little-endian.bin");
+    assert_eq!(readings().pack_to_vec(), bytes);
+    assert_eq!(unpack_new(&bytes), Ok((readings(), &[][..])));
+}
+
+#[test]
+fn big_endian_encoded_values_open() {
+    let (bytes, mut out) = (stored("encoded-big-endian.bin"), vec![0; readings().packed_size()]);
+    readings().pack_big_endian(&mut out).unwrap();
+    assert_eq!(out, bytes);
+    assert_eq!(unpack_new_big_endian(&bytes), Ok((readings(), &[][..])));
+}
+
+#[test]
+fn signatures_of_encoded_values_are_the_same() {
+    let layouts = [
+        ("option", <Option<f64>>::LAYOUT),
+        ("shape", Shape::LAYOUT),
+        ("command", Command::LAYOUT),
+        ("reading", Reading::LAYOUT),
+    ];
+    let lines = layouts.map(|(name, layout)| format!("{name} {}\n", layout.signature()));
+    assert_eq!(lines.concat(), String::from_utf8(stored("encoded-signatures.txt")).unwrap());
 }

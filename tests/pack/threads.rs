@@ -65,3 +65,15 @@ fn a_skipped_field_may_change_while_its_neighbours_pack() {
     });
     assert!(records.iter().all(|record| record.hits.load(Relaxed) as usize == rounds));
 }
+
+#[test]
+#[cfg(feature = "rayon")]
+fn threads_split_no_option() {
+    let source = Vec::from_iter((0..300_001u64).map(|n| (n % 3 > 0).then_some(n)));
+    let (mut bytes, mut target) = (vec![0; source.packed_size()], vec![Some(7); source.len()]);
+    rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
+        source.par_pack(&mut bytes).unwrap();
+        target.par_unpack(&bytes).unwrap();
+    });
+    assert!(bytes == source.pack_to_vec() && target == source);
+}

@@ -35,6 +35,21 @@ mod bare {
 
     #[derive(::stridewise::Datatype)]
     pub struct Unit;
+
+    #[derive(::stridewise::Datatype)]
+    pub enum Event<T> {
+        Idle,
+        #[deprecated]
+        Key(T, #[datatype(as = u32)] ::core::net::Ipv4Addr),
+    }
+
+    #[derive(::stridewise::Datatype)]
+    pub enum Lone {
+        Only { value: u8 },
+    }
+
+    #[derive(::stridewise::Datatype)]
+    pub struct Cached(#[datatype(default)] pub u8);
 }
 
 macro_rules! record {
@@ -51,5 +66,6 @@ fn main() {
     use stridewise::Datatype;
     assert_eq!(<bare::Record<'_, u16, 3>>::LAYOUT.size(), 10);
     assert_eq!(<(bare::Unit, bare::Old)>::LAYOUT.size(), 1);
+    assert_eq!(<(bare::Event<u8>, bare::Lone, bare::Cached)>::LAYOUT.size(), 8);
     assert_eq!(Pair::LAYOUT.size(), 9);
 }

@@ -2,14 +2,16 @@
 //!
 //! Its soundness must not rest on any token meaning what it seems to. The only path that is
 //! trusted is that of the trait being implemented, whose `__DERIVE` holds the helpers; the compiler
-//! checks the others against the trait. No expression or type of the user's enters a body.
+//! checks the others against the trait. A discriminant enters only safe code, and the only type of the
+//! user's that enters a body is the one after `as`.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Generics, Ident, Path, Type};
 
-use super::model::{Body, Field};
+use super::attr::Treatment;
+use super::model::{Body, Field, Variant};
 
 /// The bodies of the trait's items.
 struct Items {
@@ -23,10 +25,17 @@ pub(super) fn datatype(input: &DeriveInput, krate: &Path, body: Option<Body>) ->
         Some(Body::Struct(fields)) => {
             (structure(krate, &fields), bounds(&input.generics, krate, &fields))
         }
-        Some(Body::Enum { repr, variants }) => {
-            (enumeration(krate, &input.ident, &repr, &variants), Vec::new())
+        Some(Body::Fieldless { repr, variants }) => {
+            (fieldless(krate, &input.ident, &repr, &variants), Vec::new())
         }
-        None => (structure(krate, &[]), Vec::new()),
+        Some(Body::Enum { repr, variants }) => {
+            let fields = variants.iter().flat_map(|variant| &variant.fields);
+            (
+                enumeration(krate, &input.ident, &repr, &variants),
+                bounds(&input.generics, krate, fields),
+            )
+        }
+        None => (Items { layout: quote!(#krate::Layout::BYTE), fields: quote!(false) }, Vec::new()),
     };
     let Items { layout, fields } = items;
     let (parameters, arguments, where_clause) = input.generics.split_for_impl();
@@ -57,13 +66,30 @@ fn helpers(krate: &Path, span: Span) -> TokenStream {
     quote_spanned!(span=> <Self as #krate::Datatype>::__DERIVE)
 }
 
+/// The field at `address`, as a pointer to what it packs as.
+///
+/// All that mentions a field has one span, so that a wrong type there is one error.
+fn pointer(krate: &Path, field: &Field, address: TokenStream) -> TokenStream {
+    let (span, derive) = (field.span, helpers(krate, field.span));
+    match &field.treatment {
+        Treatment::Bytes => quote_spanned!(span=> #derive.bytes(#address)),
+        Treatment::As(ty) => quote_spanned!(span=> #derive.converted::<#ty, _>(#address)),
+        _ => quote_spanned!(span=> #derive.field(#address)),
+    }
+}
+
 fn structure(krate: &Path, fields: &[Field]) -> Items {
     let (mut offsets, mut layouts, mut steps) = (vec![], vec![], vec![]);
-    for &Field { ref member, span, as_bytes, .. } in fields {
-        // All that mentions a field has one span, so that a wrong type there is one error.
-        let derive = helpers(krate, span);
-        let method = Ident::new(if as_bytes { "bytes" } else { "field" }, span);
-        let pointer = quote_spanned!(span=> #derive.#method(&raw const (*__this).#member));
+    for field @ &Field { ref member, span, .. } in fields {
+        let (derive, address) =
+            (helpers(krate, span), quote_spanned!(span=> &raw const (*__this).#member));
+        if matches!(field.treatment, Treatment::Default) {
+            steps.push(quote_spanned!(span=> __cursor.default(|__this| #address)));
+        }
+        if !field.packs() {
+            continue;
+        }
+        let pointer = pointer(krate, field, address);
         offsets.push(quote_spanned!(span=> #derive.offset(__this, #pointer)));
         layouts.push(quote_spanned!(span=> #derive.layout(#pointer)));
         steps.push(quote_spanned!(span=> __cursor.apply(|__this| #pointer)));
@@ -77,14 +103,14 @@ fn structure(krate: &Path, fields: &[Field]) -> Items {
         })
     };
     let (offsets, layouts) = (list(&offsets), list(&layouts));
-    // The pattern proves that these are fields of a struct: not of a union, nor through `Deref`.
     let names = fields.iter().map(|field| &field.member);
-    let witness = (!fields.is_empty())
-        .then(|| quote!(let _ = |__value: &Self| { let Self { #(#names: _,)* .. } = *__value; };));
+    let skips = fields.iter().any(|field| matches!(field.treatment, Treatment::Skip));
+    let defaults = fields.iter().any(|field| matches!(field.treatment, Treatment::Default));
     Items {
-        layout: quote!(#derive.record(&#derive.members(#offsets, #layouts))),
+        layout: quote!(#derive.record_with(#skips, #defaults, &#derive.members(#offsets, #layouts))),
+        // The pattern proves that these are all the fields of a struct: not of a union, nor through `Deref`.
         fields: quote! {
-            #witness
+            let _ = |__value: &Self| { let Self { #(#names: _,)* } = *__value; };
             #derive.each_field::<__OPERATION>(__this, __packed, |__cursor| {
                 #(unsafe { #steps };)*
             })
@@ -92,7 +118,7 @@ fn structure(krate: &Path, fields: &[Field]) -> Items {
     }
 }
 
-fn enumeration(krate: &Path, name: &Ident, repr: &Ident, variants: &[Ident]) -> Items {
+fn fieldless(krate: &Path, name: &Ident, repr: &Ident, variants: &[Ident]) -> Items {
     let derive = helpers(krate, Span::call_site());
     let name = name.unraw().to_string();
     let repr = quote!(::core::primitive::#repr);
@@ -112,25 +138,111 @@ fn enumeration(krate: &Path, name: &Ident, repr: &Ident, variants: &[Ident]) -> 
     }
 }
 
+fn enumeration(krate: &Path, name: &Ident, repr: &Ident, variants: &[Variant]) -> Items {
+    let derive = helpers(krate, Span::call_site());
+    let (name, count) = (name.unraw().to_string(), variants.len());
+    let repr = quote!(::core::primitive::#repr);
+    let (mut tags, mut payloads) = (vec![], vec![]);
+    let (mut checks, mut packs, mut unpacks) = (vec![], vec![], vec![]);
+    // The last discriminant that was written out, and the number of its variant.
+    let mut given = (quote!(0), 0);
+    for (number, Variant { name, discriminant, fields }) in variants.iter().enumerate() {
+        given = discriminant.map_or(given, |value| (quote!(#value), number));
+        let (value, later) = (&given.0, (number - given.1) as u128);
+        tags.push(quote!(#derive.tag_after::<#repr>(#value, #later)));
+
+        let VariantCode { pattern, layouts, check, pack, unpack } =
+            VariantCode::of(krate, name, fields);
+        let arm = if number + 1 < count { quote!(#number) } else { quote!(_) };
+        payloads.push(quote!(&const { #derive.payload(&const { [#(#layouts),*] }) }));
+        checks.push(quote!(#arm => { #(#check;)* }));
+        packs.push(
+            quote!(Self::#name { #(#pattern),* } => { __cursor.start::<#number>(); #(#pack;)* }),
+        );
+        unpacks.push(quote!(#arm => Self::#name { #(#unpack),* }));
+    }
+    Items {
+        layout: quote! {
+            #derive.encoded::<#repr>(#name, &const {
+                #derive.variants::<#repr, #count>(&const { [#(#tags),*] }, &const { [#(#payloads),*] })
+            })
+        },
+        // The match and the constructors prove that these are all the variants and fields.
+        fields: quote! {
+            unsafe {
+                #derive.each_variant::<__OPERATION>(
+                    __this,
+                    __packed,
+                    #[inline(always)] |__number, __cursor| match __number { #(#checks)* },
+                    #[inline(always)] |__value, __cursor| match *__value { #(#packs)* },
+                    #[inline(always)] |__number, __cursor| match __number { #(#unpacks,)* },
+                )
+            }
+        },
+    }
+}
+
+/// What is written for each field of a variant.
+#[derive(Default)]
+struct VariantCode {
+    pattern: Vec<TokenStream>,
+    layouts: Vec<TokenStream>,
+    check: Vec<TokenStream>,
+    pack: Vec<TokenStream>,
+    unpack: Vec<TokenStream>,
+}
+
+impl VariantCode {
+    fn of(krate: &Path, variant: &Ident, fields: &[Field]) -> Self {
+        let mut code = Self::default();
+        for (number, field @ &Field { ref member, span, .. }) in fields.iter().enumerate() {
+            let (derive, binding) =
+                (helpers(krate, span), format_ident!("__field{number}", span = span));
+            let pointer = pointer(krate, field, quote_spanned!(span=> &raw const *#binding));
+            let projection = quote_spanned! {span=>
+                |__value| match *__value {
+                    Self::#variant { #member: ref #binding, .. } => #pointer,
+                    _ => #derive.absent(),
+                }
+            };
+            code.pattern.push(quote_spanned!(span=> #member: ref #binding));
+            code.layouts.push(quote_spanned!(span=> #derive.projected(#projection)));
+            code.check.push(quote_spanned!(span=> __cursor.check(#projection)));
+            code.pack.push(quote_spanned!(span=> __cursor.pack(#pointer)));
+            code.unpack.push(quote_spanned!(span=> #member: __cursor.unpack(#projection)));
+        }
+        code
+    }
+}
+
 /// A bound for each field whose type depends on a parameter. The others are checked in the bodies.
-fn bounds(generics: &Generics, krate: &Path, fields: &[Field]) -> Vec<TokenStream> {
+fn bounds<'a>(
+    generics: &Generics,
+    krate: &Path,
+    fields: impl IntoIterator<Item = &'a Field<'a>>,
+) -> Vec<TokenStream> {
     let types = || generics.type_params().map(|parameter| &parameter.ident);
     let consts = || generics.const_params().map(|parameter| &parameter.ident);
-    let bound = |field: &Field| {
+    let bound = |&Field { ty, ref treatment, .. }: &Field| {
         let is_parameter = |name: &Ident| {
             types().any(|parameter| parameter == name)
                 || (name == "Self" && types().next().is_some())
-                || (field.as_bytes && consts().any(|parameter| parameter == name))
+                || (!matches!(treatment, Treatment::Datatype)
+                    && consts().any(|parameter| parameter == name))
         };
-        let ty = field.ty;
-        let required = if field.as_bytes {
-            quote!(#krate::__private::PlainData)
-        } else {
-            quote!(#krate::Datatype)
+        let (named, required) = match treatment {
+            Treatment::Datatype => (quote!(#ty), quote!(#ty: #krate::Datatype)),
+            Treatment::Bytes => (quote!(#ty), quote!(#ty: #krate::__private::PlainData)),
+            Treatment::As(packed) => (
+                quote!(#ty #packed),
+                quote!(#ty: #krate::__private::PacksAs<#packed>, #packed: #krate::Datatype),
+            ),
+            Treatment::Default => (quote!(#ty), quote!(#ty: ::core::default::Default)),
+            Treatment::Skip => return None,
         };
-        mentions(ty.to_token_stream(), &is_parameter).then(|| quote!(#ty: #required))
+        mentions(named, &is_parameter).then_some(required)
     };
-    fields.iter().filter(|field| !is_phantom(field.ty)).filter_map(bound).collect()
+    fields.into_iter().filter(|field| !is_phantom(field.ty)).filter_map(bound).collect()
 }
 
 /// Markers need no bound, and two that differ only in a lifetime would make theirs ambiguous.

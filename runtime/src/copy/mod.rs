@@ -10,6 +10,7 @@
 mod blocked;
 mod choose;
 mod cursor;
+mod encoded;
 mod expand;
 mod indexed;
 mod inline;

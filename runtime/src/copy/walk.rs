@@ -1,12 +1,12 @@
 //! Moves a whole dataloop, a range of its packed bytes, or a strided array.
 
-use super::blocked;
 use super::choose::{Job, choose};
 use super::kernel::Kernel;
 use super::moves::{Any, Moves, memcpy};
 use super::plane::{Axis, Direction, Pointers, Step};
 use super::schedule::{self, normalise};
 use super::tiling::Tiling;
+use super::{blocked, encoded};
 use crate::arch::{Register, Vector};
 use crate::nest;
 use crate::plan::{Axes, Dataloop, Leaf, Segment};
@@ -162,7 +162,8 @@ pub(crate) unsafe fn move_repeated(
 /// Moves packed bytes `from..from + len` of `dataloop`, to or from the `len` bytes at `packed`.
 ///
 /// # Safety
-/// As for [`move_all`], and the range lies inside `dataloop.size()`.
+/// As for [`move_all`], and the range lies inside `dataloop.size()`. To unpack, it splits no
+/// encoded value.
 pub(crate) unsafe fn move_range(
     direction: Direction,
     dataloop: &Dataloop<'_>,
@@ -203,6 +204,12 @@ pub(crate) unsafe fn move_range(
                     len
                 }
                 (None, leaf) => {
+                    if let Leaf::Record(record) = leaf
+                        && let Some(piece) = record.encoded_at(position)
+                    {
+                        position += encoded::move_piece(direction, piece, data, packed, left);
+                        continue;
+                    }
                     let run = listed.next().map(|run| run.rest(position));
                     let run = run.unwrap_or_else(|| leaf.run_at(position));
                     let at = Pointers::packing(direction, data.wrapping_offset(run.offset), packed);

@@ -133,6 +133,10 @@ pub enum Error {
     /// skipped field, or else part of a `field` of this checked type, which the layout lacks there.
     #[non_exhaustive]
     OutsideFields { offset: usize, size: usize, field: Option<&'static str> },
+    /// A plan or an MPI datatype holds or reaches an `Option`, an enum with fields or a field with
+    /// `#[datatype(as = …)]`, whose packed scalars do not lie in memory.
+    #[non_exhaustive]
+    NoTypemap { type_name: &'static str },
     /// The quantity `what`, which takes `count` times `each`, does not fit the address space.
     #[non_exhaustive]
     Overflow { what: &'static str, count: i128, each: i128 },

@@ -4,7 +4,7 @@
 
 use core::ops::AddAssign;
 
-use crate::pack::datatype::copy_fields;
+use crate::pack::copy_fields;
 use crate::{Datatype, Error, SectionMut, Unpack, UnpackWith, combine};
 
 /// Values replace those that they meet, as in [`exchange`](super::Halo::exchange).
@@ -42,7 +42,9 @@ impl<T: Datatype> Store<T> for Fill {
     unsafe fn meet(ghosts: *mut T, owners: *mut T, len: usize, stride: isize) {
         // SAFETY: the caller's. Whole elements are copied only if every byte of one is data.
         unsafe {
-            if const { T::LAYOUT.size() == size_of::<T>() } && stride == size_of::<T>() as isize {
+            if const { T::LAYOUT.size() == size_of::<T>() && !T::LAYOUT.has_encoded() }
+                && stride == size_of::<T>() as isize
+            {
                 return ghosts.copy_from_nonoverlapping(owners, len);
             }
             for at in (0..len as isize).map(|index| index * stride) {

@@ -12,3 +12,5 @@ mod ndarray;
 mod ndarray_dynamic;
 #[cfg(any(feature = "half", feature = "num-complex"))]
 mod numbers;
+#[cfg(feature = "image")]
+mod pixels;

@@ -188,6 +188,7 @@ assert_eq!((east.shape(), east.descriptor().offset()), ([2], 8));")]
 
 impl<T: Datatype, const RANK: usize, B: Backend> Located<B> for DeviceSection<'_, T, RANK, B> {
     fn with_side<R>(&self, visit: impl FnOnce(Side<'_, B::Handle>) -> R) -> R {
+        const { crate::pack::datatype::require_typemap::<T>() };
         T::__ELEMENT.with_dataloop(&self.shape(), &self.descriptor.strides(), |dataloop| {
             let dataloop = dataloop.shifted(self.descriptor.offset() as isize);
             visit(Side { memory: self.memory, dataloop, element: T::LAYOUT, plan: None })

@@ -4,7 +4,7 @@ use super::driver::{Backend, Driver, Memory};
 use crate::describe::layout::TypeSignature;
 use crate::pack::mismatch::{self, Scalars};
 use crate::plan::{Dataloop, Leaf};
-use crate::{Error, Layout, Plan, Scalar};
+use crate::{Error, Layout, Plan};
 
 /// How errors name the two sides of a move.
 pub(super) const SOURCE: &str = "source";
@@ -74,7 +74,7 @@ impl<H> Scalars for Side<'_, H> {
         (self.dataloop.size(), self.element.type_signature().repeat(count))
     }
 
-    fn starting_at(&self, position: usize) -> Option<(Scalar, &'static str)> {
+    fn starting_at(&self, position: usize) -> Option<mismatch::Named> {
         (position < self.dataloop.size()).then(|| mismatch::scalar(self.element, position))
     }
 }

@@ -265,11 +265,21 @@ impl Region<'_> {
                 }
                 (Direction::Pack, None) => {
                     self.move_range(direction, range, packed);
-                    scalars::swap_order(self.element, from, slice::from_raw_parts_mut(packed, len));
+                    scalars::swap_order(
+                        self.element,
+                        from,
+                        slice::from_raw_parts_mut(packed, len),
+                        false,
+                    );
                 }
                 (Direction::Unpack, None) => {
                     stage.copy_from_nonoverlapping(packed, len);
-                    scalars::swap_order(self.element, from, slice::from_raw_parts_mut(stage, len));
+                    scalars::swap_order(
+                        self.element,
+                        from,
+                        slice::from_raw_parts_mut(stage, len),
+                        true,
+                    );
                     self.move_range(direction, range, stage);
                 }
             }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::data::{Data, Handle, Place, Region, Visit, data};
-use super::datatype::{Datatype, packed_size};
+use super::datatype::{Datatype, packed_size_of};
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::Direction;
 use crate::describe::dynamic::at_fixed_rank;
@@ -15,7 +15,7 @@ macro_rules! dynamic_data {
             #[inline]
             fn size(&self) -> usize {
                 let len = at_fixed_rank!(self.rank(), RANK => self.padded::<RANK>().len(), else self.len());
-                len * packed_size::<T>()
+                packed_size_of::<T>(len)
             }
 
             #[inline]

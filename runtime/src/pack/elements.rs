@@ -8,7 +8,9 @@ use core::ptr::NonNull;
 
 use super::big_endian;
 use super::data::{Array, Data, Handle, Place, Region, Visit, move_big_endian, whole_elements};
-use super::datatype::{BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size};
+use super::datatype::{
+    BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size, packed_size_of,
+};
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::{self, Direction};
 use crate::describe::Descriptor;
@@ -44,7 +46,7 @@ impl<T, const RANK: usize> Elements<T, RANK> {
 impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn size(&self) -> usize {
-        self.len * packed_size::<T>()
+        packed_size_of::<T>(self.len)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

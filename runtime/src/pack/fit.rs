@@ -113,6 +113,7 @@ impl Fit {
             (0..scalar.size()).map(|byte| (byte, self.after(at, byte as isize, 1)))
         {
             let field = match field_at(self.element, offset) {
+                Some((field, _)) if field.has_encoded() => return field.check_typemap(),
                 Some((field, _)) if !(self.is_write && field.is_checked()) => continue,
                 Some((field, skip)) if skip == byte && field.has_values_of(scalar) => continue,
                 other => other.map(|(field, _)| field.type_name()),
@@ -127,13 +128,14 @@ impl Fit {
     }
 }
 
-/// The scalar that holds byte `offset` of a value with this layout, and that byte's place in it.
+/// The scalar or encoded value that holds byte `offset` of a value with this layout, and that byte's place in it.
 fn field_at(
     layout: &'static Layout<'static>,
     offset: usize,
 ) -> Option<(&'static Layout<'static>, usize)> {
     match layout.kind() {
         _ if offset >= layout.extent() as usize => None,
+        _ if layout.encoding().is_some() => Some((layout, offset)),
         Kind::Scalar(_) => Some((layout, offset)),
         Kind::Contiguous { of, .. } => field_at(of, offset % of.extent() as usize),
         Kind::Resized { of, .. } => match of.kind() {

@@ -7,6 +7,7 @@ use core::ops::Range;
 use super::data::{Data, Gathered, Handle, Place, Region, Visit, move_big_endian, whole_elements};
 use super::datatype::{
     BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, apply, are_valid, packed_size,
+    packed_size_of,
 };
 use super::traits::{impl_pack, impl_unpack};
 use super::unpack_with::{UnpackWith, combiner};
@@ -59,7 +60,7 @@ impl<T: Datatype, const RANK: usize> Gathered for Elements<'_, T, RANK> {
 impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn size(&self) -> usize {
-        self.0.len() * packed_size::<T>()
+        packed_size_of::<T>(self.0.len())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -99,6 +99,11 @@ impl<'a> Message<'a> {
         self.at(position, |region, own| scalars::enclosing(region.element, own))
     }
 
+    /// Where the scalar that holds byte `position` starts. The end of the message is its own start.
+    pub(super) fn scalar_start(&self, position: usize) -> usize {
+        position - self.scalar_at(position).map_or(0, |scalar| scalar.skip)
+    }
+
     /// The length of the longest start of the `len` bytes from `from` that is whole scalars. If
     /// there is none: of the part that lies in the first scalar, which is given too.
     pub(super) fn split_scalars(&self, from: usize, len: usize) -> (usize, Option<Enclosing>) {
@@ -106,7 +111,7 @@ impl<'a> Message<'a> {
         if first.skip > 0 || len < first.width {
             return (len.min(first.width - first.skip), Some(first));
         }
-        (len - self.scalar_at(from + len).map_or(0, |last| last.skip), None)
+        (self.scalar_start(from + len) - from, None)
     }
 
     /// The first value that may not be stored among `bytes`, which start at byte `from` and split
@@ -131,6 +136,11 @@ impl<'a> Message<'a> {
     /// Whether some bytes would be refused.
     pub(crate) fn is_checked(&self) -> bool {
         self.fold(false, |any, region| any | region.element.is_checked())
+    }
+
+    /// Whether it holds an encoded value.
+    pub(super) fn has_encoded(&self) -> bool {
+        self.fold(false, |any, region| any | region.element.has_encoded())
     }
 
     /// Whether some element may be held twice, so that the order of writing matters.
@@ -172,7 +182,7 @@ impl<'a> MessageMut<'a> {
     ///
     /// # Safety
     /// The data holds only valid values by the time that anyone can see it, and no other thread
-    /// writes the same bytes meanwhile.
+    /// writes the same bytes meanwhile. The bytes split no encoded value.
     pub(super) unsafe fn write(&self, from: usize, bytes: &[u8]) {
         debug_assert!(from + bytes.len() <= self.size);
         // SAFETY: the handle is a target's, and `each_part` cuts the range to the region and `bytes`.

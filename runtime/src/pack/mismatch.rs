@@ -4,7 +4,8 @@ use super::data::Region;
 use super::message::Message;
 use super::scalars::descend;
 use crate::describe::layout::TypeSignature;
-use crate::describe::{Error, Kind, Layout, Scalar};
+use crate::describe::layout::encoding::Encoding;
+use crate::describe::{Error, Layout};
 
 /// A difference is named if it lies in this many packed bytes, which are quick to search.
 const SEARCHED: usize = 8192;
@@ -15,14 +16,25 @@ pub(crate) trait Scalars {
     fn totals(&self) -> (usize, TypeSignature);
 
     /// The [`scalar`] that starts at packed byte `position`, unless that is the end.
-    fn starting_at(&self, position: usize) -> Option<(Scalar, &'static str)>;
+    fn starting_at(&self, position: usize) -> Option<Named>;
 }
 
-/// The scalar at packed byte `position` of copies of `layout`, and what Rust calls it.
-pub(crate) fn scalar(layout: &Layout<'_>, position: usize) -> (Scalar, &'static str) {
-    let (leaf, _) = descend(layout, position, |_| false);
-    let Kind::Scalar(scalar) = leaf.kind() else { unreachable!("only a scalar has no members") };
-    (scalar, leaf.type_name())
+/// A scalar, or an enum with fields, and what Rust calls it.
+pub(crate) struct Named {
+    signature: TypeSignature,
+    size: usize,
+    name: &'static str,
+}
+
+/// The scalar at packed byte `position` of copies of `layout`.
+pub(crate) fn scalar(layout: &Layout<'_>, position: usize) -> Named {
+    let (leaf, skip) = descend(layout, position, |_| false);
+    let name = match leaf.encoding() {
+        Some(Encoding { variants: None, .. }) => return scalar(leaf.kind().children()[0], skip),
+        Some(encoding) => (encoding.full_name)(),
+        None => leaf.type_name(),
+    };
+    Named { signature: leaf.type_signature(), size: leaf.size(), name }
 }
 
 impl Scalars for Message<'_> {
@@ -34,7 +46,7 @@ impl Scalars for Message<'_> {
         (self.size, self.fold(TypeSignature::EMPTY, then))
     }
 
-    fn starting_at(&self, position: usize) -> Option<(Scalar, &'static str)> {
+    fn starting_at(&self, position: usize) -> Option<Named> {
         self.at(position, |region, own| scalar(region.element, own))
     }
 }
@@ -56,11 +68,11 @@ fn mismatch(source: &dyn Scalars, destination: &dyn Scalars) -> Error {
     while let (..SEARCHED, Some(from), Some(to)) =
         (at, source.starting_at(at), destination.starting_at(at))
     {
-        if from.0 != to.0 {
-            names = Some((from.1, to.1));
+        if from.signature != to.signature {
+            names = Some((from.name, to.name));
             break;
         }
-        at += from.0.size();
+        at += from.size;
     }
     // Two sequences give the same whole in either order only if both repeat one record.
     let is_prefix = at == from_size.min(to_size) || from.then(to) == to.then(from);

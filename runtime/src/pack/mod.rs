@@ -11,10 +11,12 @@ mod elements;
 #[cfg(feature = "alloc")]
 mod fit;
 mod gather;
+mod held;
 #[cfg(feature = "std")]
 mod io;
 pub(crate) mod message;
 pub(crate) mod mismatch;
+mod new_value;
 #[cfg(feature = "alloc")]
 mod owned;
 mod packer;
@@ -36,10 +38,12 @@ mod unpacker;
 
 pub use chain::{Chain, ChainMut, chain, chain_mut};
 pub use datatype::Datatype;
+pub use new_value::{unpack_new, unpack_new_big_endian};
 pub use packer::Packer;
 #[cfg(feature = "mpi")]
 pub(crate) use traits::check;
 pub use traits::{Pack, Unpack};
+pub(crate) use transfer::copy_fields;
 pub use transfer::transfer;
 pub use unpack_with::UnpackWith;
 pub use unpacker::Unpacker;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::scalars::{Enclosing, WIDEST};
+use super::scalars::{Enclosing, STAGE, WIDEST};
 use super::stream::Stream;
 use crate::copy::Direction;
 use crate::describe::Error;
@@ -117,7 +117,11 @@ impl<'a> Packer<'a> {
                 self.stream.read_big_endian(from, scalars);
             };
             if let Some(Enclosing { skip, width, .. }) = split {
-                let scalar = &mut [0; WIDEST][..width];
+                let scalar = if width <= WIDEST {
+                    &mut [0; WIDEST][..width]
+                } else {
+                    &mut [0; STAGE][..width]
+                };
                 read_whole(position - skip, scalar);
                 piece[..len].copy_from_slice(&scalar[skip..][..len]);
             } else {

@@ -37,12 +37,12 @@ pub(super) fn pack(message: &Message<'_>, out: &mut [u8], chunk: usize) {
 /// # Safety
 /// `bytes` are valid for the whole message, which holds no byte twice.
 pub(super) unsafe fn unpack(message: &MessageMut<'_>, bytes: &[u8], chunk: usize) {
-    // SAFETY: the chunks are disjoint, and values that they split are whole once all are done.
-    let write = |index, part| unsafe { message.write(index * chunk, part) };
-    bytes
-        .par_chunks(chunk)
-        .enumerate()
-        .for_each(|(index, part)| sharing(bytes.len(), chunk, || write(index, part)));
+    let edge = |index: usize| message.scalar_start(bytes.len().min(index * chunk));
+    (0..bytes.len().div_ceil(chunk)).into_par_iter().for_each(|index| {
+        let part = edge(index)..edge(index + 1);
+        // SAFETY: the parts are disjoint, and split no scalar.
+        sharing(bytes.len(), chunk, || unsafe { message.write(part.start, &bytes[part]) });
+    });
 }
 
 impl<T: Copy + Send + Sync, const RANK: usize> SectionMut<'_, T, RANK> {

@@ -50,7 +50,14 @@ impl Layout<'_> {
     /// assert_eq!(ends.over(&[1u8, 2, 3], 0, 1)?.pack_to_vec(), [1, 3]);
     /// # Ok::<(), stridewise::Error>(())
     /// ```
+    ///
+    /// # Panics
+    /// If it holds an `Option`, an enum with fields or an `as` field, with [`Error::NoTypemap`].
+    #[track_caller]
     pub fn commit(&self) -> Plan {
+        if let Err(error) = self.check_typemap() {
+            error.panic();
+        }
         let (layout, node) = (OwnedLayout::copy_of(self), plan::commit(self));
         Plan(Arc::new(Committed { layout, node, disjoint: 0.into(), fitted: Default::default() }))
     }
@@ -69,7 +76,8 @@ impl<const RANK: usize> Descriptor<RANK> {
     /// ```
     ///
     /// # Errors
-    /// If the extent of `element` is not the element size, or the nesting gets too deep.
+    /// If the extent of `element` is not the element size, it has no typemap, or the nesting
+    /// gets too deep.
     pub fn to_plan(&self, element: &Layout<'_>) -> Result<Plan, Error> {
         strided(element, self.elem_size(), self.offset(), &self.shape(), &self.strides())
     }
@@ -96,6 +104,7 @@ pub(super) fn strided(
         let axis = Kind::Hvector { count: *count, blocklen: 1, stride: *stride, of };
         enclose(&Layout::try_new(axis)?, shape, strides, offset)
     }
+    element.check_typemap()?;
     if element.extent() != elem_size as isize {
         return Err(Error::BadArgument {
             call: "to_plan",
@@ -197,7 +206,8 @@ impl Plan {
         is_write: bool,
     ) -> Result<(), Error> {
         self.check_inside(size_of_val(buffer), origin, count)?;
-        if T::LAYOUT.size() == size_of::<T>() && !(is_write && T::LAYOUT.is_checked()) {
+        let is_all_data = T::LAYOUT.size() == size_of::<T>() && !T::LAYOUT.has_encoded();
+        if is_all_data && !(is_write && T::LAYOUT.is_checked()) {
             return Ok(());
         }
         let is_whole = |bytes: usize| bytes.is_multiple_of(size_of::<T>());

@@ -59,7 +59,8 @@ impl Plan {
     ///
     /// # Errors
     /// [`Error::OutsideBuffer`] unless every byte lies inside `buffer`, [`Error::OutsideFields`] if
-    /// one is padding or a skipped field of a `T`, or [`Error::Overflow`].
+    /// one is padding or a skipped field of a `T`, [`Error::NoTypemap`] if one is in an `Option`, an
+    /// enum with fields or an `as` field, or [`Error::Overflow`].
     #[inline]
     pub fn over<'a, T: Datatype>(
         &'a self,

@@ -3,26 +3,29 @@
 //! Moving bytes ignores types, so that runs merge as far as they can. What does depend on types is
 //! done here, on the packed side, where only the order of the scalars matters.
 
+use crate::describe::layout::encoding::{MAX_ENCODED, Variants};
 use crate::describe::layout::values::bits;
 use crate::describe::{Error, Kind, Layout};
 
 /// The widest scalar.
 pub(super) const WIDEST: usize = 16;
 /// The size of the stack buffer through which bytes pass to be changed or checked on the way.
-pub(super) const STAGE: usize = 8192;
+pub(super) const STAGE: usize = MAX_ENCODED;
 /// Records are taken this many bytes at a time, so that each member finds them in the cache.
 const BATCH: usize = 8192;
 
-/// The scalar or struct that `layout` repeats.
+/// The scalar, struct or encoded value that `layout` repeats.
 fn repeated<'a>(mut layout: &'a Layout<'a>) -> &'a Layout<'a> {
-    while !matches!(layout.kind(), Kind::Scalar(_) | Kind::Struct { .. }) {
+    while !matches!(layout.kind(), Kind::Scalar(_) | Kind::Struct { .. })
+        && layout.encoding().is_none()
+    {
         layout = layout.kind().children()[0];
     }
     layout
 }
 
-/// Goes down from copies of `layout` towards their packed byte `position`, as far as a scalar or a
-/// layout that `suffices`. Gives that, and how many of its bytes come before the position.
+/// Goes down from copies of `layout` towards their packed byte `position`, as far as a scalar, an
+/// encoded value or a layout that `suffices`. Gives that, and how many of its bytes come before the position.
 pub(super) fn descend<'a>(
     layout: &'a Layout<'a>,
     position: usize,
@@ -36,7 +39,7 @@ pub(super) fn descend<'a>(
     }
 }
 
-/// The scalar that holds some packed byte.
+/// The scalar that holds some packed byte. An encoded value counts as one scalar, which is checked.
 #[derive(Clone, Copy)]
 pub(super) struct Enclosing {
     /// How many of its bytes come before that one.
@@ -49,7 +52,10 @@ pub(super) struct Enclosing {
 pub(super) fn enclosing(layout: &Layout<'_>, position: usize) -> Enclosing {
     let (alike, skip) =
         descend(layout, position, |of| of.uniform_width().is_some() && !of.is_checked());
-    let width = alike.uniform_width().expect("a scalar has one width");
+    let width = match alike.encoding() {
+        Some(_) => alike.size(),
+        None => alike.uniform_width().expect("a scalar has one width"),
+    };
     Enclosing { skip: skip % width, width, is_checked: alike.is_checked() }
 }
 
@@ -68,6 +74,8 @@ trait Visitor {
     /// The width of the scalars of `layout`, if they can all be treated alike.
     fn width(layout: &Layout<'_>) -> Option<usize>;
     fn visit(&mut self, layout: &Layout<'_>, width: usize, column: Column);
+    /// Visits the tag at `at` of the enum `layout`, and gives the number of its variant.
+    fn tag(&mut self, layout: &Layout<'_>, variants: Variants, at: usize) -> Option<usize>;
 
     /// Visits bytes `from..from + len` of copies of `layout`, which lie at `at` in the buffer and
     /// split no scalar that matters.
@@ -80,6 +88,9 @@ trait Visitor {
             return self.visit(layout, width, Column { at, count: len / width, stride: width });
         }
         let (stride, end) = (layout.size(), at + len);
+        if layout.encoding().is_some() {
+            return self.records(layout, Column { at, count: len / stride, stride });
+        }
         let mut skip = from % stride;
         while at < end {
             let count = if skip == 0 { (end - at).min(BATCH) / stride } else { 0 };
@@ -99,8 +110,23 @@ trait Visitor {
         }
     }
 
-    /// Visits a column of whole copies of the struct `layout`, one member after another.
+    /// Visits the encoded value at `at`.
+    fn encoded(&mut self, layout: &Layout<'_>, variants: Option<Variants>, at: usize) {
+        let Some(variants) = variants else {
+            return self.range(layout.kind().children()[0], 0, at, layout.size());
+        };
+        let fields = self.tag(layout, variants, at).map(|number| variants.fields[number]);
+        if let Some(fields) = fields.filter(|fields| fields.size() > 0) {
+            self.range(fields, 0, at + variants.tag_width, fields.size());
+        }
+    }
+
+    /// Visits a column of whole copies of `layout`: encoded values, or a struct one member after another.
     fn records(&mut self, layout: &Layout<'_>, records: Column) {
+        if let Some(encoding) = layout.encoding() {
+            let starts = (records.at..).step_by(records.stride).take(records.count);
+            return starts.for_each(|at| self.encoded(layout, encoding.variants, at));
+        }
         for (member, size, of) in layout.members_from(0) {
             let (start, of) = (records.at + member.start, repeated(of));
             if Self::skips(of) {
@@ -124,7 +150,11 @@ trait Visitor {
     }
 }
 
-struct Reverser<'a>(&'a mut [u8]);
+struct Reverser<'a> {
+    /// Whether the scalars' bytes are in the other order to begin with.
+    is_swapped: bool,
+    bytes: &'a mut [u8],
+}
 
 impl Visitor for Reverser<'_> {
     fn skips(layout: &Layout<'_>) -> bool {
@@ -136,7 +166,7 @@ impl Visitor for Reverser<'_> {
     }
 
     fn visit(&mut self, _: &Layout<'_>, width: usize, Column { at, count, stride }: Column) {
-        let bytes = &mut self.0[at..][..(count - 1) * stride + width];
+        let bytes = &mut self.bytes[at..][..(count - 1) * stride + width];
         macro_rules! reverse {
             ($int:ty) => {{
                 let swap = |scalar: &mut [u8; size_of::<$int>()]| {
@@ -156,12 +186,20 @@ impl Visitor for Reverser<'_> {
             _ => reverse!(u128),
         }
     }
+
+    fn tag(&mut self, _: &Layout<'_>, variants: Variants, at: usize) -> Option<usize> {
+        let tag = &mut self.bytes[at..][..variants.tag_width];
+        let number = variants.find(value_of(tag, self.is_swapped));
+        tag.reverse();
+        number
+    }
 }
 
 /// Reverses each scalar of `bytes`, which are whole scalars from byte `from` of copies of `layout`.
-pub(super) fn swap_order(layout: &Layout<'_>, from: usize, bytes: &mut [u8]) {
+/// `is_swapped` says that this brings them back to native order.
+pub(super) fn swap_order(layout: &Layout<'_>, from: usize, bytes: &mut [u8], is_swapped: bool) {
     let len = bytes.len();
-    Reverser(bytes).range(layout, from, 0, len);
+    Reverser { is_swapped, bytes }.range(layout, from, 0, len);
 }
 
 /// The bytes of one scalar in the other order, and then zeros.
@@ -172,12 +210,33 @@ pub(super) fn reversed(scalar: &[u8]) -> [u8; WIDEST] {
     bytes
 }
 
+/// The bytes of one scalar as a number, zero-extended.
+#[inline(always)]
+pub(super) fn value_of(scalar: &[u8], is_swapped: bool) -> u128 {
+    if is_swapped {
+        bits(scalar).swap_bytes() >> (8 * (WIDEST - scalar.len()))
+    } else {
+        bits(scalar)
+    }
+}
+
 struct Checker<'a> {
     /// Whether the scalars' bytes are in the other order.
     is_swapped: bool,
     bytes: &'a [u8],
     /// Where the earliest bad value so far starts, the value, and its type's name.
     first: Option<(usize, i128, &'static str)>,
+}
+
+impl Checker<'_> {
+    /// Notes that the `scalar` at `at` holds `bits`, which no `type_name` may.
+    fn refuse(&mut self, at: usize, scalar: &Layout<'_>, bits: u128, type_name: &'static str) {
+        if self.first.is_none_or(|first| at < first.0) {
+            let signed = matches!(scalar.kind(), Kind::Scalar(scalar) if scalar.is_signed());
+            let unused = if signed { 8 * (WIDEST - scalar.size()) } else { 0 };
+            self.first = Some((at, (bits << unused) as i128 >> unused, type_name));
+        }
+    }
 }
 
 impl Visitor for Checker<'_> {
@@ -196,12 +255,18 @@ impl Visitor for Checker<'_> {
             let scalar = swapped.as_ref().map_or(scalar, |bytes| &bytes[..width]);
             (!layout.accepts(scalar)).then(|| (at, bits(scalar)))
         };
-        let bad = (0..count).find_map(|index| bad_value(at + index * stride));
-        if let Some((at, bits)) = bad.filter(|bad| self.first.is_none_or(|first| bad.0 < first.0)) {
-            let signed = matches!(layout.kind(), Kind::Scalar(scalar) if scalar.is_signed());
-            let unused = if signed { 8 * (WIDEST - width) } else { 0 };
-            self.first = Some((at, (bits << unused) as i128 >> unused, layout.type_name()));
+        if let Some((at, bits)) = (0..count).find_map(|index| bad_value(at + index * stride)) {
+            self.refuse(at, layout, bits, layout.type_name());
         }
+    }
+
+    fn tag(&mut self, layout: &Layout<'_>, variants: Variants, at: usize) -> Option<usize> {
+        let tag = value_of(&self.bytes[at..][..variants.tag_width], self.is_swapped);
+        let number = variants.find(tag);
+        if number.is_none() {
+            self.refuse(at, layout.kind().children()[0], tag, layout.type_name());
+        }
+        number
     }
 }
 

@@ -1,6 +1,9 @@
 //! Copying between two shapes that hold the same scalars.
 
+use core::mem::MaybeUninit;
+
 use super::data::{Data, data};
+use super::datatype::{Datatype, PACK, UNPACK, apply, packed_size};
 use super::message::{Message, MessageMut};
 use super::mismatch::same_scalars;
 use super::packer::Packer;
@@ -74,6 +77,11 @@ fn between(source: Message<'_>, destination: MessageMut<'_>) -> Result<(), Error
     if destination.is_checked() {
         check_values(&source, &destination)?;
     }
+    if destination.is_checked() && (source.has_encoded() || destination.has_encoded()) {
+        // This stores each encoded value whole. It also checks again, as a user's `From` need not
+        // give the same bytes twice.
+        return stream(source, Unpacker::native(destination));
+    }
     let is_copied = destination.with_runs(|dst, dst_len, dst_axes| {
         // SAFETY: the two have the same scalars, whose values have been checked, and the
         // destination is borrowed uniquely.
@@ -93,13 +101,37 @@ fn between(source: Message<'_>, destination: MessageMut<'_>) -> Result<(), Error
         source.read(0, unsafe { core::slice::from_raw_parts_mut(start, size) });
     } else {
         // SAFETY: it gets all the bytes of the source, whose values have been checked.
-        let mut unpacker = unsafe { Unpacker::unchecked(destination) };
-        let (mut packer, mut stage) = (Packer::new(Stream::new(source)), [0; STAGE]);
-        while let len @ 1.. = packer.read(&mut stage) {
-            unpacker.write(&stage[..len])?;
-        }
+        stream(source, unsafe { Unpacker::unchecked(destination) })?;
     }
     Ok(())
+}
+
+/// Gives `unpacker` all of `source`, in pieces that split none of its scalars.
+fn stream(source: Message<'_>, mut unpacker: Unpacker<'_>) -> Result<(), Error> {
+    let (destination, mut stage) = (unpacker.stream.message, [0; STAGE]);
+    let mut packer = Packer::new(Stream::new(source));
+    while let left @ 1.. = packer.remaining() {
+        let (len, _) = destination.split_scalars(source.size - left, STAGE.min(left));
+        packer.read(&mut stage[..len]);
+        unpacker.write(&stage[..len])?;
+    }
+    Ok(())
+}
+
+/// Copies the fields that pack, and leaves the skipped ones.
+#[inline(always)]
+pub(crate) fn copy_fields<T: Datatype>(to: &mut T, from: &T) {
+    /// Only an encoded value packs to more bytes than it takes, and seldom to many more.
+    type Room<T> = MaybeUninit<(T, [u8; 256])>;
+    if const { packed_size::<T>() > size_of::<Room<T>>() } {
+        return transfer(from, to).expect("a value's own bytes are valid");
+    }
+    let mut packed = Room::<T>::uninit();
+    // SAFETY: the packed bytes fit, and those of a value are valid.
+    unsafe {
+        apply::<T, PACK>(core::ptr::from_ref(from).cast_mut(), packed.as_mut_ptr().cast());
+        apply::<T, UNPACK>(to, packed.as_mut_ptr().cast());
+    }
 }
 
 /// Checks that `destination` accepts every value of `source`.

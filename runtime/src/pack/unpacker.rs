@@ -1,10 +1,9 @@
 //! Unpacking in pieces.
 
-use core::fmt;
-
-use arrayvec::ArrayVec;
+use core::{fmt, mem};
 
 use super::data::Target;
+use super::held::Held;
 use super::message::MessageMut;
 use super::scalars::{Enclosing, STAGE, WIDEST};
 use super::stream::Stream;
@@ -15,8 +14,8 @@ use crate::describe::Error;
 /// Takes packed bytes in pieces of any size and in any order, and stores them as they come.
 ///
 /// It comes from [`Unpack::unpacker`](crate::Unpack::unpacker). With `std` it is also an
-/// `io::Write` and an `io::Seek`. A `char`, `NonZero` or enum that is split between pieces is held
-/// back until it is whole and has been checked.
+/// `io::Write` and an `io::Seek`. A `char`, `NonZero`, `Option`, enum or `as` field that is split between
+/// pieces is held back until it is whole and has been checked.
 ///
 /// ```
 /// use stridewise::{Unpack, section};
@@ -38,7 +37,7 @@ pub struct Unpacker<'a> {
     pub(super) stream: Stream<'a>,
     is_checked: bool,
     /// The first bytes of a checked scalar, which the position has already passed.
-    held: ArrayVec<u8, WIDEST>,
+    held: Held,
     /// Found when the stream first goes back.
     superseded: Option<Superseded>,
 }
@@ -52,15 +51,20 @@ impl<'a> Unpacker<'a> {
 
     fn new(stream: Stream<'a>, message: MessageMut<'a>) -> Self {
         let is_checked = message.is_checked();
-        Self { message, stream, is_checked, held: ArrayVec::new(), superseded: None }
+        Self { message, stream, is_checked, held: Held::default(), superseded: None }
     }
 
-    /// An unpacker that checks nothing.
+    /// An unpacker that cannot be made big-endian.
+    pub(super) fn native(message: MessageMut<'a>) -> Self {
+        Self::new(Stream::new(*message), message)
+    }
+
+    /// The same, which checks nothing.
     ///
     /// # Safety
-    /// It is given only valid values, and all the bytes of each.
+    /// It is given only valid values, and all the bytes of each. None is encoded.
     pub(super) unsafe fn unchecked(message: MessageMut<'a>) -> Self {
-        Self { is_checked: false, ..Self::new(Stream::new(*message), message) }
+        Self { is_checked: false, ..Self::native(message) }
     }
 
     /// Takes each scalar with its most significant byte first, which is MPI's external32.
@@ -119,7 +123,8 @@ impl<'a> Unpacker<'a> {
     ///
     /// # Errors
     /// [`Error::InvalidValue`]. Everything before that value has been stored, and the stream is at
-    /// its first byte.
+    /// its first byte, or at that of the `Option`, enum or `as` field that holds it. Without `alloc`,
+    /// [`Error::OutOfMemory`] if `piece` ends inside one of those that packs to more than 128 bytes.
     #[inline]
     pub fn write(&mut self, piece: &[u8]) -> Result<usize, Error> {
         if self.try_cursor(piece) { Ok(piece.len()) } else { self.write_by_seeking(piece) }
@@ -134,10 +139,7 @@ impl<'a> Unpacker<'a> {
     fn write_by_seeking(&mut self, piece: &[u8]) -> Result<usize, Error> {
         let piece = &piece[..piece.len().min(self.remaining())];
         if self.is_checked || self.stream.big_endian {
-            // Values are stored while their check has left them in the cache.
-            let most = if self.is_checked { STAGE } else { usize::MAX };
-            piece.chunks(most).try_for_each(|part| self.write_scalars(part))?;
-            return Ok(piece.len());
+            return self.write_scalars(piece).map(|()| piece.len());
         }
         self.stream.open_cursor(piece.len());
         if !self.try_cursor(piece) {
@@ -150,8 +152,11 @@ impl<'a> Unpacker<'a> {
 
     /// Takes all of `piece`, which fits the stream.
     fn write_scalars(&mut self, mut piece: &[u8]) -> Result<(), Error> {
+        // Values are stored while their check has left them in the cache.
+        let most = if self.is_checked { STAGE } else { usize::MAX };
         while !piece.is_empty() {
-            let (len, split) = self.message.split_scalars(self.stream.position, piece.len());
+            let (len, split) =
+                self.message.split_scalars(self.stream.position, piece.len().min(most));
             match split {
                 Some(scalar) => self.write_part(scalar, &piece[..len])?,
                 None => self.write_whole(&piece[..len])?,
@@ -165,17 +170,18 @@ impl<'a> Unpacker<'a> {
     fn write_part(&mut self, scalar: Enclosing, part: &[u8]) -> Result<(), Error> {
         let Enclosing { skip, width, is_checked } = scalar;
         let start = self.stream.position - skip;
-        self.stream.pass(part.len());
         if is_checked {
-            assert_eq!(self.held.len(), skip, "`seek_to` never enters a checked scalar");
-            self.held.extend(part.iter().copied());
-            if self.held.len() < width {
+            assert_eq!(self.held.bytes().len(), skip, "`seek_to` never enters a checked scalar");
+            self.held.extend(part, width)?;
+            self.stream.pass(part.len());
+            if self.held.bytes().len() < width {
                 return Ok(());
             }
             self.stream.position = start;
-            let whole = self.held.take();
-            return self.write_whole(&whole);
+            let whole = mem::take(&mut self.held);
+            return self.write_whole(whole.bytes());
         }
+        self.stream.pass(part.len());
         let (bytes, mut from) = (&mut [0; WIDEST][..part.len()], start + skip);
         bytes.copy_from_slice(part);
         if self.stream.big_endian && cfg!(target_endian = "little") {
@@ -197,7 +203,7 @@ impl<'a> Unpacker<'a> {
             None
         };
         if let Some(Error::InvalidValue { position: bad, .. }) = invalid {
-            bytes = &bytes[..bad - position];
+            bytes = &bytes[..self.message.scalar_start(bad) - position];
         }
         // SAFETY: the bytes are whole scalars, and end before the first invalid one.
         unsafe { self.store(position, bytes, big_endian) };
@@ -250,7 +256,7 @@ impl<'a> Unpacker<'a> {
     ///
     /// # Errors
     /// [`Error::SeekOutOfBounds`] past the end, [`Error::SplitValue`] in the middle of a `char`,
-    /// `NonZero` or enum, and [`Error::OutOfMemory`] for that sort. The stream stays where it was.
+    /// `NonZero`, `Option`, enum or `as` field, and [`Error::OutOfMemory`] for that sort. The stream stays where it was.
     pub fn seek_to(&mut self, position: usize) -> Result<(), Error> {
         if self.stream.check_position(position as i128)? == self.stream.position {
             return Ok(());
@@ -265,7 +271,7 @@ impl<'a> Unpacker<'a> {
         if position < self.stream.position && self.superseded.is_none() {
             self.superseded = Some(Superseded::find(&self.message)?);
         }
-        self.stream.seek(position, self.held.take().len());
+        self.stream.seek(position, mem::take(&mut self.held).bytes().len());
         Ok(())
     }
 

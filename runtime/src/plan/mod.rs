@@ -20,7 +20,7 @@ mod table;
 pub(crate) use dataloop::widen;
 pub(crate) use dataloop::{Axes, Dataloop, Leaf};
 pub(crate) use element::Element;
-pub(crate) use record::{Record, RecordLoop};
+pub(crate) use record::{Piece, Record, RecordLoop};
 pub(crate) use segment::Segment;
 #[cfg(feature = "alloc")]
 pub(crate) use {

@@ -6,6 +6,7 @@ mod libyuv;
 mod permutations;
 mod pixels;
 mod transfers;
+mod variants;
 
 use clap::Parser;
 use stridewise::{Datatype, Section};
@@ -23,13 +24,15 @@ enum Part {
     BigEndian,
     /// `transfer` between column-major matrices, beside `copy_from_slice`
     Transfers,
+    /// Records with an `Option` and an enum, beside the loop
+    Variants,
 }
 
 /// Times pixel moves, permutations and big-endian records.
 #[derive(Parser)]
 struct Options {
     /// Run only these parts
-    #[arg(default_values = ["pixels", "permutations", "big-endian", "transfers"])]
+    #[arg(default_values = ["pixels", "permutations", "big-endian", "transfers", "variants"])]
     parts: Vec<Part>,
 
     /// Run only the rows whose name contains this
@@ -84,6 +87,7 @@ fn main() {
             Part::Permutations => permutations::run(&options),
             Part::BigEndian => big_endian::run(&options),
             Part::Transfers => transfers::run(&options),
+            Part::Variants => variants::run(&options),
         }
     }
 }

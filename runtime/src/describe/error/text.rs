@@ -148,6 +148,11 @@ impl Error {
                 };
                 message!("the layout reaches byte " {offset} " of a " {size} "-byte element, and that is " [part.as_str()])
             }
+            Self::NoTypemap { type_name } => message!(
+                "`" [type_name] "` is converted as it packs, so no plan, MPI datatype or device can "
+                "find its scalars in memory; pack the values or a section of them, or select the "
+                "other fields"
+            ),
             Self::Overflow { what, count: 1, each } => {
                 message!("the " [what] " overflows: " {each} " is past the address space")
             }

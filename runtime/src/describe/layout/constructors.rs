@@ -84,7 +84,8 @@ impl<'a> Layout<'a> {
     pub const fn try_new(kind: Kind<'a>) -> Result<Self, Error> {
         attempt!(arguments::check(&kind));
         let (summary, type_name) = (attempt!(Summary::of(&kind)), kind.name());
-        let layout = Self { kind, summary, values: Values::Any, type_name, members: &[] };
+        let layout =
+            Self { kind, summary, values: Values::Any, type_name, encoding: None, members: &[] };
         Ok(match kind {
             Kind::Scalar(Scalar::Bool) => layout.holding(Values::Consecutive(&[0, 1]), type_name),
             Kind::Scalar(Scalar::Char) => layout.holding(Values::Char, type_name),

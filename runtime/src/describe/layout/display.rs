@@ -41,7 +41,10 @@ impl Debug for Layout<'_> {
 fn tree(f: &mut Formatter, layout: &Layout, depth: usize, budget: &mut usize) -> fmt::Result {
     root(f, layout)?;
     *budget -= 1;
-    let children = layout.kind.children();
+    let children = layout
+        .encoding
+        .and_then(|all| all.variants)
+        .map_or(layout.kind.children(), |all| all.fields);
     for (index, child) in children.iter().enumerate() {
         write!(f, "\n{:1$}", "", 2 * (depth + 1))?;
         if *budget == 0 {
@@ -60,6 +63,15 @@ fn tree(f: &mut Formatter, layout: &Layout, depth: usize, budget: &mut usize) ->
 
 fn root(f: &mut Formatter, layout: &Layout) -> fmt::Result {
     let name = layout.kind.name();
+    if layout.encoding.is_some() {
+        return write!(
+            f,
+            "{}, encoded: size {}, extent {}",
+            layout.type_name,
+            layout.size(),
+            layout.extent()
+        );
+    }
     if layout.type_name != name {
         write!(f, "{} as ", layout.type_name)?;
     }

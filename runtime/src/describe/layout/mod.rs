@@ -13,6 +13,7 @@ macro_rules! attempt {
 mod arguments;
 mod constructors;
 mod display;
+pub(crate) mod encoding;
 mod grid;
 mod scalar;
 mod signature;

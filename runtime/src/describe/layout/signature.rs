@@ -18,6 +18,10 @@ pub(crate) struct TypeSignature {
 impl TypeSignature {
     pub(crate) const EMPTY: Self = Self { hash: 0, power: 1 };
 
+    /// What starts each variant of an enum with fields, and ends the last. No scalar has these codes.
+    pub(super) const VARIANT: Self = Self { hash: 128, power: BASE };
+    pub(super) const END_OF_ENUM: Self = Self { hash: 129, power: BASE };
+
     pub(super) const fn of(scalar: Scalar) -> Self {
         Self { hash: scalar as u64, power: BASE }
     }

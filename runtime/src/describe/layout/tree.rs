@@ -1,5 +1,6 @@
 //! A layout, its constructors as data, and what can be asked of it.
 
+use super::encoding::Encoding;
 use super::scalar::Scalar;
 use super::signature::TypeSignature;
 use super::values::Values;
@@ -33,6 +34,8 @@ pub struct Layout<'a> {
     /// For a scalar: which values it may hold, and what Rust calls its type.
     pub(super) values: Values,
     pub(super) type_name: &'static str,
+    /// For a Rust type that has no typemap: the code that packs it.
+    pub(super) encoding: Option<&'static Encoding>,
     /// For a struct that a plan owns: its members that have data, so that a seek can bisect.
     pub(super) members: &'a [Member],
 }
@@ -53,6 +56,8 @@ pub(super) struct Summary {
     /// The widths of the scalars, which are powers of two, or-ed together.
     pub(super) widths: u8,
     pub(super) checked: bool,
+    pub(super) encoded: bool,
+    pub(super) skips: u8,
     pub(super) opaque_alignments: u32,
 }
 
@@ -169,7 +174,8 @@ impl<'a> Layout<'a> {
         if widths.is_power_of_two() { Some(widths as usize) } else { None }
     }
 
-    /// Whether the data holds a scalar for which some bytes are invalid.
+    /// Whether the data holds a scalar for which some bytes are invalid, or an encoded value. Either
+    /// is stored only whole.
     #[inline]
     pub(crate) const fn is_checked(&self) -> bool {
         self.summary.checked
@@ -236,6 +242,7 @@ impl<'a> Layout<'a> {
             members,
             summary: self.summary,
             values: self.values,
+            encoding: self.encoding,
             type_name: self.type_name,
         }
     }

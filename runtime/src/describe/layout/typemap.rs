@@ -28,6 +28,8 @@ impl Summary {
             signature: TypeSignature::EMPTY,
             widths: 0,
             checked: false,
+            encoded: false,
+            skips: 0,
             opaque_alignments: 0,
         };
         summary.add_scalars(kind);
@@ -65,8 +67,10 @@ impl Summary {
                 self.signature = self.signature.then(child.signature.repeat(size / child.size));
                 self.widths |= child.widths;
                 self.checked |= child.checked;
+                self.encoded |= child.encoded;
                 self.opaque_alignments |= child.opaque_alignments;
             }
+            self.skips |= child.skips;
             if child.depth >= self.depth {
                 self.depth = child.depth + 1;
             }

@@ -54,6 +54,6 @@ pub(crate) const fn bits(scalar: &[u8]) -> u128 {
 
 /// The steps up from `from` to `to`, wrapping at `width` bytes so that -1 is next to 0.
 #[inline(always)]
-const fn distance(from: u128, to: u128, width: usize) -> u128 {
+pub(super) const fn distance(from: u128, to: u128, width: usize) -> u128 {
     to.wrapping_sub(from) & (u128::MAX >> (128 - 8 * width))
 }

@@ -85,7 +85,8 @@ pub(super) fn only_scalar(layout: &Layout<'_>) -> Option<Scalar> {
 /// As [`sequence`], for back-to-back copies of `layout`, which has data.
 fn prefix(layout: &Layout<'_>, len: usize) -> TypeSignature {
     let mut sequence = layout.type_signature().repeat(len / layout.size());
-    let mut rest = len % layout.size();
+    // An encoded value counts only whole.
+    let mut rest = if layout.encoding().is_some() { 0 } else { len % layout.size() };
     for (of, size) in parts(layout) {
         if rest == 0 {
             break;

@@ -52,7 +52,9 @@ assert!(world.pack_size(3, &pair) >= 24);")]
     /// # Errors
     /// [`Error::Foreign`] if this thread may not call MPI now, and [`Error::CountTooLarge`] if
     /// the description, with shared children written out, has more than `i32::MAX` blocks.
+    /// [`Error::NoTypemap`] if it holds an `Option`, an enum with fields or an `as` field.
     pub fn new(layout: &Layout<'_>) -> Result<Self, Error> {
+        layout.check_typemap()?;
         let committed = Committed::new(Spelling::of(layout), layout.lb(), layout.extent())?;
         Ok(Self { committed: Rc::new(committed), plan: layout.commit() })
     }

@@ -75,6 +75,14 @@ struct Items {
 /// - In a collective, the counts of all the ranks come to no more than `i32::MAX`, since Open MPI
 ///   adds them in an `int`. `pack` and `pack_into` make no more than `i32::MAX` bytes.
 ///
+/// It does not compile if `T` holds an `Option`, an enum with fields or an `as` field, whose scalars
+/// do not lie in memory. The `_packed` methods take those.
+///
+/// ```compile_fail,E0080
+/// let masses = [Some(1.0f64), None];
+/// let _ = unsafe { stridewise::mpi::export(stridewise::section![masses[..]]) };
+/// ```
+///
 /// This would write past `a`, and so is not safe code:
 ///
 /// ```compile_fail,E0133
@@ -88,6 +96,7 @@ struct Items {
 pub unsafe fn export<T: Datatype, const RANK: usize>(
     section: Section<'_, T, RANK>,
 ) -> Result<Exported<'_>, Error> {
+    const { crate::pack::datatype::require_typemap::<T>() };
     let items = if rows_ascend(section) { Items::of(section) } else { Items::copy_of(section) };
     Ok(Exported { items: items?, borrow: PhantomData })
 }
@@ -126,6 +135,7 @@ pub unsafe fn export_mut<T: Datatype, const RANK: usize>(
 }
 
 const fn refuse_checked<T: Datatype>() {
+    crate::pack::datatype::require_typemap::<T>();
     assert!(
         !T::LAYOUT.is_checked(),
         "MPI could store an invalid `bool`, `char`, `NonZero` or enum in this data; \

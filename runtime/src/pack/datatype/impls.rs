@@ -62,7 +62,7 @@ macro_rules! laid_out_as {
         }
     };
 }
-#[cfg(feature = "num-complex")]
+#[cfg(any(feature = "image", feature = "num-complex"))]
 pub(crate) use laid_out_as;
 
 #[diagnostic::do_not_recommend]

@@ -1,23 +1,28 @@
 //! Types that can become bytes, and moving or checking one value.
 
+mod converted;
 pub(crate) mod impls;
 pub(crate) mod support;
+mod variants;
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::scalars;
 use crate::copy::{self, Direction};
+use crate::describe::layout::encoding::{Encoding, SKIPPED, Variants};
 use crate::describe::{Kind, Layout, Run};
 use crate::plan::{Element, Record, RecordLoop};
 
 /// A type whose values pack to bytes, and unpack from them, as its [`LAYOUT`](Self::LAYOUT) says.
 ///
 /// It is implemented for integers, floats, `bool`, `char`, `NonZero`, `Wrapping`, `Saturating`,
-/// `PhantomData`, arrays, and tuples of up to 12. Derive it for a struct of any `repr`, or for a
-/// fieldless enum with an integer `repr`. Fields pack in declaration order, without padding, in
-/// native byte order.
+/// `PhantomData`, `Option`, arrays, and tuples of up to 12. Derive it for a struct of any `repr`, an
+/// enum with fields, or a fieldless enum with an integer `repr`. Fields pack in declaration order,
+/// without padding, in native byte order. An enum packs as a tag and then its variant's fields, filled
+/// with zeros to the longest.
 ///
 /// ```
 /// use stridewise::Datatype;
@@ -37,11 +42,14 @@ use crate::plan::{Element, Record, RecordLoop};
 /// | Attribute | On | Effect |
 /// |---|---|---|
 /// | `#[datatype(skip)]` | a field | It is never read or written, and may have any type. |
+/// | `#[datatype(default)]` | a field | As `skip`, but [`unpack_new`](crate::unpack_new) gives it its type's default. |
+/// | `#[datatype(as = Type)]` | a field | It packs as that `Datatype`, by `From` both ways. Its own type must be `Copy`, `Send` and `Sync`. |
 /// | `#[datatype(bytes)]` | a field | It moves as plain bytes. Its type needs zerocopy's `FromBytes`, `IntoBytes` and `Immutable`, and alignment 1 for a big-endian stream. |
 /// | `#[datatype(crate = "path")]` | the type | Names this crate, if you renamed or re-exported it. |
 ///
 /// Deriving consents to unpacking, as deriving `Deserialize` does: anyone with a `&mut` to a value
-/// can then give each field that is not skipped any value of its type, private or not.
+/// can then give each field that is not skipped any value of its type, private or not, and anyone
+/// can make a value that has no `skip` field.
 ///
 /// # Safety
 ///
@@ -50,15 +58,16 @@ use crate::plan::{Element, Record, RecordLoop};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `Datatype`",
     label = "this cannot be packed to bytes",
-    note = "numbers, `bool`, `char`, arrays and tuples are datatypes, and your own types take `#[derive(Datatype)]`; pointers and types that own memory are not",
-    note = "to leave a field out, mark it `#[datatype(skip)]`; for plain data from another crate, `#[datatype(bytes)]`",
+    note = "numbers, `bool`, `char`, `Option`, arrays and tuples are datatypes, and your own types take `#[derive(Datatype)]`; pointers and types that own memory are not",
+    note = "to leave a field out, mark it `#[datatype(skip)]`; for a type from another crate, `#[datatype(as = …)]` or `#[datatype(bytes)]`",
     note = "if this is a view to unpack into, make it writable: `section![mut …]`, `over_mut` or `chain_mut`"
 )]
 pub unsafe trait Datatype: Sized {
     /// Where the scalars of a value lie. Its `lb` is 0 and its `extent` is `size_of::<Self>()`.
     // Unsafe code relies on more. The tree holds only scalars, `Contiguous`, `Struct` and `Resized`.
     // Its scalars are disjoint, inside the value, always initialised and free of interior
-    // mutability, and any bits that they accept leave the value valid.
+    // mutability, and any bits that they accept leave the value valid. An encoded value is a leaf
+    // that lies inside the value, and only its own code touches it. `skips` tells of any other field.
     const LAYOUT: &'static Layout<'static>;
 
     /// The derive's helpers. It reaches them through the trait, and never by a path, so that no
@@ -126,6 +135,8 @@ unsafe impl<F: PlainData> Datatype for Bytes<F> {
 pub(super) const PACK: u8 = 0;
 pub(super) const UNPACK: u8 = 1;
 pub(super) const CHECK: u8 = 2;
+/// Gives each `#[datatype(default)]` field its first value, and moves nothing.
+const DEFAULTS: u8 = 8;
 /// Added to one of those, it says that the packed bytes are big-endian.
 pub(super) const BIG_ENDIAN: u8 = if cfg!(target_endian = "little") { SWAPPED } else { 0 };
 const SWAPPED: u8 = 4;
@@ -141,6 +152,17 @@ pub(crate) const fn packed_size<T: Datatype>() -> usize {
     const { T::LAYOUT.size() }
 }
 
+/// The bytes that `count` of them pack to, or `usize::MAX`. They fit the address space in memory, but
+/// an encoded value may pack to more.
+#[inline(always)]
+pub(super) const fn packed_size_of<T: Datatype>(count: usize) -> usize {
+    if const { packed_size::<T>() <= size_of::<T>() } {
+        count * packed_size::<T>()
+    } else {
+        count.saturating_mul(packed_size::<T>())
+    }
+}
+
 /// Packs `value` to `packed`, unpacks it from there, or checks `packed` and ignores `value`.
 /// Returns false if a check finds an invalid scalar. Neither pointer need be aligned.
 ///
@@ -152,7 +174,9 @@ pub(super) unsafe fn apply<T: Datatype, const OPERATION: u8>(
     value: *mut T,
     packed: *mut u8,
 ) -> bool {
-    if let Some(width) = const { unit_of_run(T::LAYOUT, OPERATION) } {
+    if const { OPERATION == DEFAULTS && T::LAYOUT.skips() == 0 } {
+        true
+    } else if let Some(width) = const { unit_of_run(T::LAYOUT, OPERATION) } {
         let run = value.cast::<u8>().wrapping_offset(const { T::LAYOUT.true_lb() });
         let (to, from) = if OPERATION & UNPACK == 0 { (packed, run) } else { (run, packed) };
         // SAFETY: a single run is exactly the scalars, which the caller vouches for.
@@ -181,7 +205,7 @@ pub(super) unsafe fn apply<T: Datatype, const OPERATION: u8>(
 
 /// If `operation` can move `layout` as one run, the width of the pieces whose bytes it reverses.
 pub(super) const fn unit_of_run(layout: &Layout<'_>, operation: u8) -> Option<usize> {
-    if is_check(operation) || !layout.is_single_run() {
+    if is_check(operation) || operation == DEFAULTS || !layout.is_single_run() {
         None
     } else if operation & SWAPPED == 0 || layout.size() == 0 {
         Some(1)
@@ -190,21 +214,34 @@ pub(super) const fn unit_of_run(layout: &Layout<'_>, operation: u8) -> Option<us
     }
 }
 
-/// Copies the fields that pack, and leaves the skipped ones.
+/// The value that `packed` holds, by an `OPERATION` that unpacks.
+///
+/// # Safety
+/// As for [`apply`], and a `T` holds no `skip` field, as no encoded value does.
 #[inline(always)]
-pub(crate) fn copy_fields<T: Datatype>(to: &mut T, from: &T) {
-    let mut packed = core::mem::MaybeUninit::<T>::uninit();
-    // SAFETY: a `T` is no smaller than its packed bytes, and those of a value are valid.
+pub(super) unsafe fn make<T: Datatype, const OPERATION: u8>(packed: *mut u8) -> T {
+    debug_assert!(T::LAYOUT.skips() & SKIPPED == 0);
+    let mut value = MaybeUninit::<T>::uninit();
+    // SAFETY: unpacking only writes the value. Each field of it either packs or has a default.
     unsafe {
-        apply::<T, PACK>(core::ptr::from_ref(from).cast_mut(), packed.as_mut_ptr().cast());
-        apply::<T, UNPACK>(to, packed.as_mut_ptr().cast());
+        apply::<T, OPERATION>(value.as_mut_ptr(), packed);
+        apply::<T, DEFAULTS>(value.as_mut_ptr(), packed);
+        value.assume_init()
+    }
+}
+
+/// Stops the build unless all the scalars of a `T` lie in memory.
+#[cfg(any(feature = "mpi", feature = "opencl"))]
+pub(crate) const fn require_typemap<T: Datatype>() {
+    if let Err(error) = T::LAYOUT.check_typemap() {
+        error.panic();
     }
 }
 
 /// The scalar that is all of `layout`. An enum with `align` has padding after its tag.
 const fn lone_scalar(layout: &'static Layout<'static>) -> Option<&'static Layout<'static>> {
     let data = if let Kind::Resized { of, .. } = layout.kind() { of } else { layout };
-    if matches!(data.kind(), Kind::Scalar(_)) { Some(data) } else { None }
+    if matches!(data.kind(), Kind::Scalar(_)) && !layout.has_encoded() { Some(data) } else { None }
 }
 
 /// Whether each whole `T` in `packed` may be stored.
@@ -261,6 +298,16 @@ unsafe fn record_loop<T: Datatype, const OPERATION: u8>(
     let direction = if OPERATION == PACK { Direction::Pack } else { Direction::Unpack };
     // SAFETY: the kernel passes a row of `count` values and their packed bytes.
     unsafe { move_row::<T>(direction, first, stride, count, packed) }
+}
+
+/// The code of `T`, which is encoded.
+const fn encoding<T: Datatype>(variants: Option<Variants>) -> Encoding {
+    unsafe fn untyped<T: Datatype, const OPERATION: u8>(value: *mut u8, packed: *mut u8) {
+        // SAFETY: the layout that holds this function is that of a `T`.
+        unsafe { apply::<T, OPERATION>(value.cast(), packed) };
+    }
+    let full_name = core::any::type_name::<T>;
+    Encoding { pack: untyped::<T, PACK>, unpack: untyped::<T, UNPACK>, full_name, variants }
 }
 
 /// `T` as a run, or else as a record that moves by its fields.

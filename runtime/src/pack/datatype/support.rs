@@ -6,8 +6,10 @@
 
 use core::mem::{Discriminant, ManuallyDrop, MaybeUninit};
 
-use super::{Datatype, apply, is_check, packed_size};
+pub use super::converted::PacksAs;
+use super::{DEFAULTS, Datatype, apply, is_check, packed_size};
 pub use super::{Derive, PlainData};
+use crate::describe::layout::encoding::{DEFAULTED, SKIPPED};
 use crate::describe::layout::values::bits;
 use crate::describe::{Kind, Layout};
 
@@ -49,6 +51,17 @@ impl<T: Datatype> Derive<T> {
     #[track_caller]
     pub const fn record(self, data: &'static Layout<'static>) -> Layout<'static> {
         Layout::bounded_as::<T>(data)
+    }
+
+    /// As `record`, for a struct that may have fields marked `skip` and `default`.
+    #[track_caller]
+    pub const fn record_with(
+        self,
+        skips: bool,
+        defaults: bool,
+        data: &'static Layout<'static>,
+    ) -> Layout<'static> {
+        self.record(data).skipping((skips as u8 * SKIPPED) | (defaults as u8 * DEFAULTED))
     }
 
     /// The body of `Datatype::__fields`, where `fields` applies the cursor to each field in turn.
@@ -108,6 +121,18 @@ pub struct FieldCursor<T, const OPERATION: u8> {
 }
 
 impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
+    /// Gives a skipped field its first value, if the `T` is being made.
+    ///
+    /// # Safety
+    /// The cursor has the arguments of `Datatype::__fields`, and `project` gives a field of the `T`.
+    #[inline(always)]
+    pub unsafe fn default<F: Default>(&mut self, project: impl FnOnce(*const T) -> *const F) {
+        if const { OPERATION == DEFAULTS } {
+            // SAFETY: the field has no value yet, and nobody else can see it.
+            unsafe { project(self.value).cast_mut().write_unaligned(F::default()) };
+        }
+    }
+
     /// Packs, unpacks or checks a field, and steps past it. A check has no value to `project`
     /// from, and takes only the type.
     ///

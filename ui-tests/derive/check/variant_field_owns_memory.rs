@@ -1,0 +1,9 @@
+use stridewise::Datatype;
+
+#[derive(Datatype)]
+enum Message {
+    Quit,
+    Say { text: String },
+}
+
+fn main() {}

@@ -51,35 +51,70 @@ program() {
     } >src/main.rs
 }
 
-# Prints the seconds that `cargo build "$@"` takes. Cargo's own messages go to the terminal.
-timed_build() {
-    local TIMEFORMAT=%R
-    { time cargo build --quiet --offline --jobs 2 "$@" 2>&3; } 3>&2 2>&1
+# Writes a program with 100 statements of five kinds.
+statements() {
+    local i k
+    {
+        echo '#![allow(unused)]'
+        echo 'use std::hint::black_box;'
+        echo 'use stridewise::{Section, SectionMut, section};'
+        for ((i = 0; i < 100; i++)); do
+            k=$((i / 5 + 1))
+            echo "fn step$i(a: &mut SectionMut<f64, 2>, b: Section<f64, 2>, x: &mut [f64], y: &[f64], n: usize) {"
+            case $((i % 5)) in
+            0) echo "section![a[1:^1][1:^1] = $k.0 * (b[:^2][1:^1] + b[2:][1:^1] + b[1:^1][:^2] + b[1:^1][2:])];" ;;
+            1) echo "section![a[..][$k:] += b[..][$k:] * b[::-1][:^$k]];" ;;
+            2) echo "section![x[:n] = if y[:n] > $k.0 { y[:n].sqrt() } else { y[1:+n] }];" ;;
+            3) echo "section![x[::2] -= $k.0 * y[1::2]];" ;;
+            4) echo "section![x[1:] = x[:^1] * $k.0 + y[1:]];" ;;
+            esac
+            echo '}'
+        done
+        echo 'fn main() {'
+        echo '    let (mut p, q, mut x, y) = ([0.0; 900], [1.0; 900], [0.0; 64], [1.0; 64]);'
+        echo '    let (mut a, b) = (SectionMut::new(&mut p, [30, 30]).unwrap(), Section::new(&q, [30, 30]).unwrap());'
+        for ((i = 0; i < 100; i++)); do
+            echo "    step$i(black_box(&mut a), black_box(b), black_box(&mut x), black_box(&y), black_box(9));"
+        done
+        echo '}'
+    } >src/main.rs
 }
 
-# Prints the best of three debug builds of `program "$@"`, with the dependencies already built.
-debug_seconds() {
+# Prints the seconds that `cargo $1 "${@:2}"` takes. Cargo's own messages go to the terminal.
+timed() {
+    local TIMEFORMAT=%R
+    { time cargo "$1" --quiet --offline --jobs 2 "${@:2}" 2>&3; } 3>&2 2>&1
+}
+
+# Prints the best of three runs of `cargo $1` on what "${@:2}" writes, with the dependencies already built.
+best_seconds() {
     for _ in 1 2 3; do
-        program "$@"
-        timed_build || exit
+        "${@:2}"
+        timed "$1" || exit
     done | sort -n | sed -n 1p
 }
 
 release_bytes() {
     program "$@"
-    timed_build --release >/dev/null || exit
+    timed build --release >/dev/null || exit
     wc -c <target/release/dependent
 }
 
 program 1 section
 cargo fetch --quiet
-clean=$(timed_build --release)
+clean=$(timed build --release)
 printf 'Clean release build of a dependent:  %.1f s\n' "$clean"
 
-with=$(debug_seconds 500 section)
-without=$(debug_seconds 500 slice)
-added=$(awk "BEGIN { print $with - $without }")
-printf '500 sections add to a debug build:   %.1f s (%.1f against %.1f)\n' "$added" "$with" "$without"
+for command in check build; do
+    with=$(best_seconds $command program 500 section)
+    without=$(best_seconds $command program 500 slice)
+    added=$(awk "BEGIN { print $with - $without }")
+    printf '500 sections add to cargo %s:     %.1f s (%.1f against %.1f)\n' $command "$added" "$with" "$without"
+done
+
+debug=$(best_seconds build statements)
+release=$(timed build --release)
+printf '100 statements build in:             %.1f s, and in release %.1f s\n' "$debug" "$release"
 
 with=$(release_bytes 1 section)
 without=$(release_bytes 1 slice)

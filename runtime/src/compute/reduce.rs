@@ -24,7 +24,7 @@ const SHORT_ROW: usize = 32;
 const FEW: usize = 15;
 const VERY_FEW: usize = 4;
 
-/// The most rows that one accumulator takes in order.
+/// The most whole blocks that one accumulator takes in order. It takes more rows if they are shorter.
 pub(super) const ROWS: usize = 8;
 
 /// The accumulators of some results.
@@ -128,7 +128,10 @@ impl<'a> Plan<'a> {
         pieces: usize,
     ) -> Outcome {
         let run = own[0].len.div_ceil(self.unit()).saturating_mul(count(&own[1..]));
-        let longest = if self.lanes == 0 { ROWS } else { self.reduction.accumulator.run };
+        let longest = match (self.lanes, self.reduction.accumulator.run) {
+            (0, run) => (ROWS * self.unit() / own[0].len.max(1)).min(run).max(ROWS),
+            (_, run) => run,
+        };
         // SAFETY: the caller's.
         unsafe {
             if run > longest {

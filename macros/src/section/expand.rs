@@ -4,9 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Result, Type};
 
+use super::body::{ONE_TARGET, OVERWRITES};
 use super::domain::{Domain, Part, Scope};
 use super::expansion::Expansion;
-use super::loops::{Found, Loop, ONE_TARGET, OVERWRITES, Purpose};
+use super::loops::{Found, Loop, Purpose};
 use super::model::{Clause, Context, Form, Mode, Place, Statement, Subscript};
 use super::tokens::{code, ends, variable};
 use super::{ellipsis, spell};

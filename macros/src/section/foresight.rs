@@ -6,7 +6,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
-use super::domain::{Domain, INDEX, Part, terms_of};
+use super::checks::{INDEX, terms_of};
+use super::domain::{Domain, Part};
 use super::model::{Purity, Step, Stop, Subscript};
 use super::spell;
 use super::tokens::{code, variable};

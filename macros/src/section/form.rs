@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::shape::{assignment, bare};
 use super::split::colons;
 use super::tokens::{is_group, is_punct, starts_doubled, typed, unwrapped};
-use super::{names, operands};
+use super::{branches, names, operands};
 
 pub(super) fn parse(context: &Context, input: TokenStream) -> Result<Form> {
     let tokens = unwrapped(input);
@@ -45,7 +45,7 @@ fn any_form(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Form> {
         ternary(tokens).or(increment(tokens)).or(unmarked_name(tokens)).unwrap_or(error)
     })?;
     if let [(mutable, expr)] = &mut items[..] {
-        if assignment(expr).is_some() || operands::is_conditional(reader, expr) {
+        if assignment(expr).is_some() || branches::is_conditional(reader, expr) {
             return assign(reader, expr);
         } else if !*mutable && !is_view(reader, bare(expr)) {
             return iterate(reader, expr);

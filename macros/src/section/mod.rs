@@ -2,9 +2,13 @@
 //!
 //! Rust's grammar has no `a[1:5]` or `#i`, so [`reader`] parses those by hand, with [`subscript`] and
 //! [`names`], and leaves placeholders that let syn parse the rest. [`form`] decides what the whole input
-//! is, and [`operands`] takes an expression apart. [`domain`] and [`foresight`] write the checks, [`loops`] the bodies,
-//! and [`expand`] the calls that they end in. Ahead of all that, [`sketch`] writes something for editors.
+//! is, and [`operands`] takes an expression apart. [`domain`] and [`loops`] find the axes. [`checks`] and
+//! [`foresight`] write the checks, [`body`] the bodies, and [`expand`] the calls that they end in. Ahead of
+//! all that, [`sketch`] writes something for editors.
 
+mod body;
+mod branches;
+mod checks;
 mod domain;
 mod ellipsis;
 mod expand;

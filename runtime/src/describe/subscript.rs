@@ -148,6 +148,7 @@ impl Subscript {
 
     /// Why this subscript picks nothing from axis number `axis`.
     #[cold]
+    #[cfg_attr(target_os = "none", inline(always))]
     pub(crate) const fn fault(self, axis: usize, lower: isize, len: usize) -> Error {
         let Ends { lo, hi, step, outside, .. } = self.ends(lower, len);
         let (from, notation, to) = match self {

@@ -48,6 +48,8 @@ pub type Tried<T> = Result<T, Error>;
 pub fn or_panic<T>(result: Result<T, Error>) -> T {
     match result {
         Ok(value) => value,
+        // The text is made only if the panic handler asks, so firmware that halts links none of it.
+        Err(error) if crate::arch::SMALL_CODE => panic!("{error}"),
         Err(error) => error.panic(),
     }
 }
@@ -58,6 +60,7 @@ pub fn or_panic<T>(result: Result<T, Error>) -> T {
 pub fn or_panic_in<T>(result: Result<T, Error>, operands: Operands) -> T {
     match result {
         Ok(value) => value,
+        Err(error) if crate::arch::SMALL_CODE => panic!("{}", error.within(operands)),
         Err(error) => error.within(operands).panic(),
     }
 }

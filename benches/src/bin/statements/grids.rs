@@ -30,7 +30,7 @@ pub fn add(table: &mut Table) {
     enter!(row, OURS, |_, u, _| ((), u) => |(), u| section![u[1:^1] = 0.5 * (u[:^2] + u[2:])]);
     enter!(row, NDARRAY, |_, u, _| ((), ArrayViewMut::from(u)) => |(), u| {
         let new = Zip::from(u.slice(s![..-2])).and(u.slice(s![2..])).map_collect(|a, b| 0.5 * (a + b));
-        u.slice_mut(s![1..-1]).assign(&new)
+        u.slice_mut(s![1..=new.len()]).assign(&new)
     });
     table.add(row);
 
@@ -187,7 +187,7 @@ fn stencil(table: &mut Table, name: &str, by_columns: bool) {
             [[0, 1, 1], [2, 1, 1], [1, 0, 1], [1, 2, 1], [1, 1, 0], [1, 1, 2], [1; 3]].map(at);
         let mut next = ArrayViewMut::from_shape(shape.set_f(by_columns), next)
             .unwrap()
-            .slice_move(s![1..-1, 1..-1, 1..-1]);
+            .slice_move(s![1..n - 1, 1..n - 1, 1..n - 1]);
         watch.call(&mut u, &mut next, |u, next| {
             Zip::from(&mut *next)
                 .and(u[0])

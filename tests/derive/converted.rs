@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use stridewise::{Datatype, Unpack, transfer};
+use stridewise::{Datatype, Error, Layout, Pack, Unpack, transfer};
 
 use crate::{bytes, round_trip};
 
@@ -100,4 +100,25 @@ fn a_conversion_that_changes_its_answer_stores_no_invalid_value() {
     let mut target = std::num::NonZero::<u8>::MAX;
     assert!(transfer(&Fickle(Countdown), &mut target).is_err());
     assert_eq!(target.get(), u8::MAX);
+}
+
+#[test]
+fn a_plan_over_elements_of_no_size_reaches_nothing() {
+    #[derive(Clone, Copy)]
+    struct Magic;
+    impl From<u32> for Magic {
+        fn from(_: u32) -> Self {
+            Self
+        }
+    }
+    impl From<Magic> for u32 {
+        fn from(_: Magic) -> Self {
+            0xcafe
+        }
+    }
+    #[derive(Datatype)]
+    struct Marker(#[datatype(as = u32)] Magic);
+    let (markers, word) = ([Marker(Magic)], Layout::U32.commit());
+    assert_eq!(word.over(&markers, 0, 0).unwrap().pack_to_vec(), []);
+    assert!(matches!(word.over(&markers, 0, 1), Err(Error::OutsideBuffer { .. })));
 }

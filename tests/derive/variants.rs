@@ -111,6 +111,24 @@ fn the_bytes_after_a_variant_are_not_read() {
 }
 
 #[test]
+fn a_transfer_refuses_variants_whose_tags_differ() {
+    #[derive(Datatype)]
+    #[repr(u8)]
+    enum Rising {
+        Whole(u32) = 1,
+        Real(f32) = 2,
+    }
+    #[derive(Datatype)]
+    #[repr(u8)]
+    enum Falling {
+        Whole(u32) = 2,
+        Real(f32) = 1,
+    }
+    let refusal = transfer(&Rising::Whole(1), &mut Falling::Whole(0));
+    assert!(matches!(refusal, Err(Error::ScalarMismatch { .. })));
+}
+
+#[test]
 fn a_signature_tells_the_variants_apart() {
     #[derive(Datatype, Debug, PartialEq)]
     enum Maybe {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Deref;
 
-use stridewise::{Datatype, Pack, Section, SectionMut, section};
+use stridewise::{Datatype, DynSection, Pack, Section, SectionMut, section};
 
 use crate::{counting, grid};
 
@@ -16,6 +16,8 @@ fn the_spellings_of_subscripts() {
     let (a, g, n, range) = (counting::<8>(), grid::<3, 4>(), 1, 2..7);
     assert_eq!(section![g[1][2:]], section![g[1][2..]]);
     assert_eq!(section![g[...][0]], section![g[..][0]]);
+    assert_eq!(section![g[1:^1][^1]], [g[1][3]]);
+    assert_eq!(section![a[1:^1:2]], [1, 3, 5]);
     assert_eq!(section![a[1:7:3]], [1, 4]);
     assert_eq!(section![a[1:+2]], section![a[1..=2]]);
     assert_eq!(section![a[1:=2]], [1, 2]);
@@ -48,6 +50,9 @@ fn the_spellings_of_bases_and_fields() {
             &self.0
         }
     }
+    assert_eq!(section![[([1, 2],), ([3, 4],)][...].0[1]], [2, 4]);
+    let any_rank = DynSection::from(table);
+    assert_eq!(section![Section::<_, 2>::try_from(any_rank).unwrap()[1][..]], [2]);
     let (items, boxes) = ([Wrapper(Inner { field: 5 })], [Box::new(Inner { field: 6 })]);
     assert_eq!(section![items[..].0.field].pack_to_vec(), [5]);
     assert!(section![(items[..]).field + (boxes[..]).field].eq([11]));
@@ -109,7 +114,8 @@ fn the_spellings_of_names_and_reductions() {
     let (mut g, ones) = ([[2; 2]; 3], [1, 1, 1, 1, 1]);
     section![g[#i][#j] *= [1, 2, 3][#i]];
     section![g[...][#c] *= [1, 0][#c]];
-    assert_eq!(g, [[2, 0], [4, 0], [6, 0]]);
+    section![g[#i][#j] += [1, 0][#j]];
+    assert_eq!(g, [[3, 0], [5, 0], [7, 0]]);
     section![a[#i] = #sum(if #k <= #i { ones[#k] } else { 0 })];
     section![b[#i] = #sum(ones[#i + #k]) for #k in 0:3];
     assert_eq!((a, b), ([1, 2, 3], [3; 3]));

@@ -82,7 +82,7 @@ fn structure(krate: &Path, fields: &[Field]) -> Items {
     let (mut offsets, mut layouts, mut steps) = (vec![], vec![], vec![]);
     for field @ &Field { ref member, span, .. } in fields {
         let (derive, address) =
-            (helpers(krate, span), quote_spanned!(span=> &raw const (*__this).#member));
+            (helpers(krate, span), quote_spanned!(span=> &raw mut (*__this).#member));
         if matches!(field.treatment, Treatment::Default) {
             steps.push(quote_spanned!(span=> __cursor.default(|__this| #address)));
         }
@@ -97,8 +97,8 @@ fn structure(krate: &Path, fields: &[Field]) -> Items {
     let derive = helpers(krate, Span::call_site());
     let list = |entries: &[TokenStream]| {
         quote!(&const {
-            let __room = #derive.uninit();
-            let __this = __room.as_ptr();
+            let mut __room = #derive.uninit();
+            let __this: *mut Self = __room.as_mut_ptr();
             [#(unsafe { #entries }),*]
         })
     };
@@ -198,10 +198,12 @@ impl VariantCode {
         for (number, field @ &Field { ref member, span, .. }) in fields.iter().enumerate() {
             let (derive, binding) =
                 (helpers(krate, span), format_ident!("__field{number}", span = span));
-            let pointer = pointer(krate, field, quote_spanned!(span=> &raw const *#binding));
+            let exact = pointer(krate, field, quote_spanned!(span=> &raw mut *#binding));
+            let pointer =
+                pointer(krate, field, quote_spanned!(span=> (&raw const *#binding).cast_mut()));
             let projection = quote_spanned! {span=>
                 |__value| match *__value {
-                    Self::#variant { #member: ref #binding, .. } => #pointer,
+                    Self::#variant { #member: ref mut #binding, .. } => #exact,
                     _ => #derive.absent(),
                 }
             };

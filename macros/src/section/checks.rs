@@ -84,7 +84,9 @@ impl<'a> Domain<'a> {
                     None => quote_spanned!(span=> __stridewise::Cursor::axis::<#at>(#here)),
                 };
             }
-            if let Some(index) = spell::negative_literal(each.subscript) {
+            if spell::falls_below_zero(each.subscript) {
+                chain.extend(quote_spanned!(span=> .below_zero()));
+            } else if let Some(index) = spell::negative_literal(each.subscript) {
                 let back = number(index.unsigned_abs(), span);
                 chain.extend(quote_spanned!(span=> .negative::<#back>()));
             }
@@ -101,6 +103,7 @@ impl<'a> Domain<'a> {
         expansion
             .checks
             .extend(quote_spanned!(span=> let #cursor = #chain; let mut #numbers = #made;));
+        expansion.checks.extend(super::ellipsis::check(self, part));
     }
 
     /// The subscript whose axis says whether the name of `axis` is a `usize` or an `isize`.

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
-use super::domain::{Applied, Part};
+use super::domain::{Applied, Domain, Part};
 use super::model::{ELLIPSIS, Place, Step};
 use super::tokens::variable;
 
@@ -37,6 +37,28 @@ pub(super) fn pad(
         || quote_spanned!(span=> .has_enough(#here.spare::<(#others,)>().stridewise_answer())),
     );
     quote_spanned!(span=> #here #enough.pad(#here.spare::<#others>().stridewise_answer()))
+}
+
+/// What the types must show of the `[...]` in `part`, once its cursor is whole.
+pub(super) fn check(domain: &Domain, part: &Part) -> Option<TokenStream> {
+    let (own, cursor) = (first_subscript(part)?, part.variable("cursor"));
+    let (span, after) = (own.span, &part.place.steps[part.place.ellipsis? + ELLIPSIS..]);
+    let mut checks = TokenStream::new();
+    if !after.is_empty() && after.iter().all(|step| matches!(step, Step::Subscript(..))) {
+        checks.extend(
+            quote_spanned!(span=> #cursor.is_innermost(#cursor.indexable().stridewise_answer());),
+        );
+    }
+    let shares = |other: &&Part| first_subscript(other).is_some_and(|it| it.axes == own.axes);
+    if let Some(first) = domain.parts.iter().find(shares).filter(|it| it.number != part.number) {
+        let first = variable("cursor", first.number, span);
+        let cursor = variable("cursor", part.number, span);
+        checks.extend(quote_spanned! {span=>
+            let __ranks = (#first.stands_for(), #cursor.stands_for());
+            __stridewise::same_rank(__ranks);
+        });
+    }
+    Some(checks)
 }
 
 /// The call that drops the absent axes from the `view` of `part`, if it may have any.

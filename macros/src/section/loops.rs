@@ -123,15 +123,15 @@ impl<'a> Loop<'a> {
             .iter()
             .map(|&it| domain.part(it).place.rank())
             .find(|&rank| rank > 0 || self.purpose == Purpose::Assign);
+        let others = self.parts.iter().map(|&it| domain.part(it).place).filter(|it| it.rank() > 0);
+        let differs = |other: &Place| other.around_ellipsis() != place.around_ellipsis();
+        if place.rank() > 0 && others.take(1).any(differs) {
+            return Err(place.error(
+                "unnamed ranges match by position, so if one operand has `[...]` each needs it, with as many ranges \
+                 before it and as many after; to repeat along the other axes, name these, as in `a[...][#c] *= b[#c]`",
+            ));
+        }
         if let Some(rank) = first.filter(|&rank| place.rank() != rank && place.rank() > 0) {
-            if place.ellipsis.is_some()
-                || self.parts.iter().any(|&it| domain.part(it).place.ellipsis.is_some())
-            {
-                return Err(place.error(
-                    "unnamed ranges match by position, so if one operand has `[...]` each needs it, with as many ranges \
-                     beside it; to repeat along the other axes, name these, as in `a[...][#c] *= b[#c]`",
-                ));
-            }
             let first =
                 if self.purpose == Purpose::Assign { "the left side" } else { "the first operand" };
             let advice = match self.scope.own.len() {

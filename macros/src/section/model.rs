@@ -314,6 +314,16 @@ impl Place {
         self.axes().iter().filter(|name| name.is_none()).count()
     }
 
+    /// The number of those before its `[...]`, and of those from there on.
+    pub fn around_ellipsis(&self) -> Option<[usize; 2]> {
+        let before = self.steps[..self.ellipsis?].iter().flat_map(|step| match step {
+            Step::Subscript(subscript, _) => subscript.axes(),
+            Step::Field(_) => Vec::new(),
+        });
+        let before = before.filter(Option::is_none).count();
+        Some([before, self.rank() - before])
+    }
+
     pub fn purity(&self) -> Purity {
         self.subscripts().map(Subscript::purity).max().unwrap_or(Purity::Literal)
     }

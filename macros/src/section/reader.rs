@@ -64,7 +64,7 @@ fn refuse_fortran(before: &[TokenTree], parentheses: &Group) -> Result<()> {
                 && separated(&inside, ',').iter().any(is_range)
                 && !before.iter().any(|token| token.to_string() == "fn") =>
         {
-            let ours = bracketed(&inside);
+            let ours = bracketed(&inside, false);
             let message = format!(
                 "subscripts go in square brackets: write `{name}{ours}`, with `:=` for a bound that \
                  is included"

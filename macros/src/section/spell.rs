@@ -74,6 +74,12 @@ pub(super) fn factor(
         .fold(sign, |product, factor| quote_spanned!(span=> __stridewise::times(#product, #factor)))
 }
 
+/// Whether it is a range that walks down to the literal `-1`, as a loop does that ends with index 0.
+pub(super) fn falls_below_zero(subscript: &Subscript) -> bool {
+    matches!(subscript, Subscript::Range(_, Stop::Before(hi), Some(step))
+        if hi.literal() == Some(-1) && step.negated)
+}
+
 /// The first negative literal that is an index or a bound.
 pub(super) fn negative_literal(subscript: &Subscript) -> Option<i128> {
     let negative = |bound: &Bound| bound.literal().filter(|&index| index < 0);

@@ -15,15 +15,30 @@ fn error(tokens: &[TokenTree], message: impl std::fmt::Display) -> Error {
     Error::new_spanned(tokens.iter().cloned().collect::<TokenStream>(), message)
 }
 
-/// `(a, b)` or `[a, b]` as `[a][b]`.
-pub(super) fn bracketed(tokens: &[TokenTree]) -> String {
+/// `(a, b)` or `[a, b]` as `[a][b]`. In square brackets, as in NumPy, a negative bound `wraps`.
+pub(super) fn bracketed(tokens: &[TokenTree], wraps: bool) -> String {
     let axes = separated(tokens, ',').into_iter().filter(|axis| !axis.is_empty());
-    let spelled = |axis| match stepped(axis) {
+    let spelled = |axis: &[TokenTree]| match stepped(axis) {
         _ if is_ellipsis(axis) => "[...]".to_string(),
         Some(triplet) => format!("[{triplet}]"),
+        None if wraps => format!("[{}]", from_end(&typed(axis))),
         None => format!("[{}]", typed(axis)),
     };
     axes.map(spelled).collect()
+}
+
+/// A subscript with `^` in place of the minus of each bound that is a negative literal.
+fn from_end(subscript: &str) -> String {
+    let bound = |text: &str| match text.strip_prefix('-').map(str::trim_start) {
+        Some(back) if back.parse::<u128>().is_ok() => format!("^{back}"),
+        _ => text.to_string(),
+    };
+    let (bounds, step) = match subscript.match_indices(':').nth(1) {
+        Some((at, _)) => subscript.split_at(at),
+        None => (subscript, ""),
+    };
+    let between = if bounds.contains("..") { ".." } else { ":" };
+    Vec::from_iter(bounds.split(between).map(bound)).join(between) + &step.replace("- ", "-")
 }
 
 pub(super) fn is_ellipsis(tokens: &[TokenTree]) -> bool {
@@ -49,7 +64,7 @@ fn stepped(tokens: &[TokenTree]) -> Option<String> {
     Some(if step.starts_with('-') && !(lo.is_empty() && hi.is_empty()) {
         format!("{FALLING}:{step}")
     } else {
-        format!("{lo}:{hi}:{step}")
+        from_end(&format!("{lo}:{hi}:{step}"))
     })
 }
 
@@ -106,10 +121,19 @@ impl Reader {
         index: &mut Option<Expr>,
     ) -> Result<Subscript> {
         let axes = separated(tokens, ',');
-        if axes.len() > 1 {
+        let is_new_axis = |axis: &&[TokenTree]| {
+            axis.last()
+                .is_some_and(|last| matches!(&*last.to_string(), "None" | "newaxis" | "NewAxis"))
+        };
+        if axes.len() > 1 && axes.iter().any(is_new_axis) {
             return Err(error(
                 tokens,
-                format!("each axis has its own brackets: write `{}`", bracketed(tokens)),
+                "an operand needs no new axis to repeat along: name its axes, as in `a[#i][#j] += row[#j]`",
+            ));
+        } else if axes.len() > 1 {
+            return Err(error(
+                tokens,
+                format!("each axis has its own brackets: write `{}`", bracketed(tokens, true)),
             ));
         }
         if is_ellipsis(tokens) {

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::Invariant;
-use super::extent::{Array, Axes, Extent, Known, Negative, absent, extent_of};
+use super::extent::{Array, Axes, BelowZero, Extent, Known, Negative, absent, extent_of};
 use super::field::{Field, Witness};
 use super::name::Name;
 use super::part::{Domain, Part};
@@ -95,6 +95,15 @@ impl<At, P, X: Known, E, Row> Cursor<At, (P, X, E), Row> {
     pub const fn negative<const BACK: u128>(self) -> Self
     where
         X: Negative<BACK>,
+    {
+        self
+    }
+
+    /// Demands that a range on the last axis can walk down to `-1`.
+    #[inline(always)]
+    pub const fn below_zero(self) -> Self
+    where
+        X: BelowZero,
     {
         self
     }

@@ -4,7 +4,7 @@
 //! axes for them, the first are [`Absent`] ones of length 1. A view then drops those.
 
 use core::marker::PhantomData;
-use core::ops::Deref;
+use core::ops::{Deref, Index};
 
 use super::Invariant;
 use super::cursor::Cursor;
@@ -82,6 +82,77 @@ pub trait Enough {}
 #[diagnostic::do_not_recommend]
 impl Enough for Lacking {}
 
+/// The axes that `...` stands for in an operand, if the first operand's stands for as many.
+#[diagnostic::on_unimplemented(
+    message = "ranks differ: `...` stands for {FIRST} of the first operand's axes, and for {HERE} here",
+    note = "to repeat an operand along the axes that it lacks, name the others, as in `a[...][#c] *= b[#c]`"
+)]
+pub trait AsMany<const FIRST: usize, const HERE: usize> {}
+
+#[diagnostic::do_not_recommend]
+impl<const RANK: usize> AsMany<RANK, RANK> for Rank<RANK> {}
+
+// This is never used. With only one impl, the compiler would infer one rank from the other, and not get to
+// the message above.
+#[diagnostic::do_not_recommend]
+impl AsMany<0, { usize::MAX }> for Rank<{ usize::MAX }> {}
+
+/// Refuses an operand whose `...` stands for other axes than the first one's.
+#[inline(always)]
+pub fn same_rank<const FIRST: usize, const HERE: usize>(_: (Rank<FIRST>, Rank<HERE>))
+where
+    Rank<HERE>: AsMany<FIRST, HERE>,
+{
+}
+
+/// Asks by method lookup whether an element `E`, or what it points to, can be indexed. A subscript after
+/// `...` would then seem to be the element's, and be the array's.
+pub struct Indexable<E>(Invariant<E>);
+pub struct Pointer<E>(Invariant<E>);
+
+impl<E: Index<usize>> Indexable<E> {
+    #[inline(always)]
+    pub fn stridewise_answer(&self) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<E: Deref<Target: Index<usize>>> Pointer<E> {
+    #[inline(always)]
+    pub fn stridewise_answer(&self) -> Indexable<E> {
+        Indexable(PhantomData)
+    }
+}
+
+impl<E> Deref for Indexable<E> {
+    type Target = Pointer<E>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Pointer<E> {
+        &Pointer(PhantomData)
+    }
+}
+
+impl<E> Deref for Pointer<E> {
+    type Target = Lacking;
+
+    #[inline(always)]
+    fn deref(&self) -> &Lacking {
+        &Lacking
+    }
+}
+
+/// The answer that an `E` has no index of its own.
+#[diagnostic::on_unimplemented(
+    message = "`...` goes only into arrays, so the subscript after it would not index each `{E}`, but choose among them",
+    note = "to choose among them, write `[..]` for each axis, in place of `[...]`",
+    note = "to reach an array inside each, name its field, as in `pixels[...].0[1]`; the rows of a `Vec<Vec<_>>` lie anywhere"
+)]
+pub trait Innermost<E> {}
+
+#[diagnostic::do_not_recommend]
+impl<E> Innermost<E> for Lacking {}
+
 /// The rank `R` without the absent axes among these.
 pub trait Without<R> {
     type Rank;
@@ -129,6 +200,16 @@ impl<At, P, Row> Cursor<At, P, Row> {
         self
     }
 
+    /// The question to ask after the subscripts that follow `...`.
+    #[inline(always)]
+    pub fn indexable(self) -> Indexable<At> {
+        Indexable(PhantomData)
+    }
+
+    /// Refuses elements that those subscripts would seem to index.
+    #[inline(always)]
+    pub fn is_innermost(self, _: impl Innermost<At>) {}
+
     /// Makes sure that there is an axis for the next one.
     #[inline(always)]
     pub fn pad<A: Answer<At>>(self, _: A) -> Cursor<A::Padded, P, Row> {
@@ -141,6 +222,15 @@ impl<At, P: Axes, Row> Cursor<At, P, Row> {
     #[inline(always)]
     pub fn absent(self) -> usize {
         const { absent::<P>(usize::MAX).len() }
+    }
+
+    /// How many axes its `...` stands for.
+    #[inline(always)]
+    pub fn stands_for<const RANK: usize>(self) -> Rank<RANK>
+    where
+        P: Without<Rank<8>, Rank = Rank<RANK>>,
+    {
+        Rank
     }
 
     /// `shape` without the absent axes, which start at `first`.

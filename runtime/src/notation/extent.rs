@@ -57,10 +57,20 @@ impl Known for AnyStart {
 #[diagnostic::on_unimplemented(
     message = "`-{BACK}` is negative, and indices do not wrap: write `^{BACK}` for {BACK} before the end",
     label = "this axis starts at 0",
-    note = "to walk down to index 0, leave the second bound out, as in `5::-1`",
     note = "only a base from `with_lower_bounds` has negative indices"
 )]
 pub trait Negative<const BACK: u128> {}
+
+/// An axis on which a range can walk down to `-1`.
+#[diagnostic::on_unimplemented(
+    message = "`-1` is not an index; to walk down to index 0, leave the second bound out, as in `5::-1`",
+    label = "this axis starts at 0",
+    note = "only a base from `with_lower_bounds` has negative indices"
+)]
+pub trait BelowZero {}
+
+#[diagnostic::do_not_recommend]
+impl BelowZero for AnyStart {}
 
 #[diagnostic::do_not_recommend]
 impl<const BACK: u128> Negative<BACK> for AnyStart {}

@@ -19,7 +19,8 @@ use crate::{Descriptor, Error, Section, SectionMut, Shifted};
     message = "`{Self}` cannot be the base of a section",
     label = "not an array",
     note = "a base is an array, a slice, a `Vec`, a section, a container with `AsSection`, or anything that derefs to one",
-    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
+    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`",
+    note = "a `DynSection` gets a fixed rank from `Section::<_, 2>::try_from`"
 )]
 pub trait Base {
     /// The borrowed base.
@@ -36,7 +37,8 @@ pub trait Base {
     message = "`{Self}` cannot be the base of a section that is written to",
     label = "not a mutable array",
     note = "such a base is an array, a slice, a `Vec`, a `SectionMut`, a container with `AsSectionMut`, or anything that derefs mutably to one",
-    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
+    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`",
+    note = "a `DynSectionMut` gets a fixed rank from `SectionMut::<_, 2>::try_from`"
 )]
 pub trait BaseMut {
     /// The borrowed base.

@@ -11,6 +11,7 @@ pub use super::cursor::Cursor;
 #[cfg(feature = "alloc")]
 pub use super::elements::evaluate;
 pub use super::elements::{Unused, elements};
+pub use super::ellipsis::same_rank;
 pub use super::extent::Axes;
 pub use super::field::Probe;
 pub use super::foresight::{Foresight, foresee_apart};

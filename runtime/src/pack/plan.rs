@@ -207,7 +207,7 @@ impl Plan {
     ) -> Result<(), Error> {
         self.check_inside(size_of_val(buffer), origin, count)?;
         let is_all_data = T::LAYOUT.size() == size_of::<T>() && !T::LAYOUT.has_encoded();
-        if is_all_data && !(is_write && T::LAYOUT.is_checked()) {
+        if size_of::<T>() == 0 || (is_all_data && !(is_write && T::LAYOUT.is_checked())) {
             return Ok(());
         }
         let is_whole = |bytes: usize| bytes.is_multiple_of(size_of::<T>());

@@ -36,7 +36,7 @@ pub(crate) enum Leaf<'a> {
 /// The bytes to move, in packing order. The word is MPICH's, for the normal form of a datatype.
 ///
 /// A dataloop with no bytes is a `Run(0)` with no loops. Whoever makes a dataloop has checked that its
-/// size and the offset of each of its bytes fit an `isize`.
+/// size fits a `usize`, and the offset of each of its bytes an `isize`.
 #[derive(Clone, Copy)]
 pub(crate) struct Dataloop<'a> {
     /// Where the first leaf lies.

@@ -74,18 +74,20 @@ impl Layout<'static> {
         let all = &mut layout.summary;
         (all.true_lb, all.true_extent, all.single_run) = (0, all.extent, false);
         (all.checked, all.encoded) = (true, true);
-        if let Some(Variants { mut fields, .. }) = encoding.variants {
+        if let Some(Variants { tags, fields, tag_width, .. }) = encoding.variants {
             // Which scalar lies where depends on the tag, so they count as having no one width.
             all.widths |= 1 | 2;
-            while let [variant, rest @ ..] = fields {
+            let mut number = 0;
+            while number < fields.len() {
+                let variant = fields[number];
+                let tag = TypeSignature::variant(number, tags[number], tag_width);
                 if all.size < start.size() + variant.size() {
                     all.size = start.size() + variant.size();
                 }
-                all.signature =
-                    all.signature.then(TypeSignature::VARIANT).then(variant.type_signature());
+                all.signature = all.signature.then(tag).then(variant.type_signature());
                 all.opaque_alignments |= variant.opaque_alignments();
                 all.skips |= variant.skips();
-                fields = rest;
+                number += 1;
             }
             all.signature = all.signature.then(TypeSignature::END_OF_ENUM);
         }

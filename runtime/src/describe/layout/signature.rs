@@ -19,11 +19,21 @@ impl TypeSignature {
     pub(crate) const EMPTY: Self = Self { hash: 0, power: 1 };
 
     /// What starts each variant of an enum with fields, and ends the last. No scalar has these codes.
-    pub(super) const VARIANT: Self = Self { hash: 128, power: BASE };
+    const VARIANT: Self = Self { hash: 128, power: BASE };
     pub(super) const END_OF_ENUM: Self = Self { hash: 129, power: BASE };
 
     pub(super) const fn of(scalar: Scalar) -> Self {
         Self { hash: scalar as u64, power: BASE }
+    }
+
+    /// What starts variant `number`. A `tag` other than that number follows, a byte at a time.
+    pub(super) const fn variant(number: usize, tag: u128, tag_width: usize) -> Self {
+        let (mut whole, mut byte) = (Self::VARIANT, 0);
+        while byte < tag_width && tag != number as u128 {
+            whole = whole.then(Self { hash: 256 + tag.to_le_bytes()[byte] as u64, power: BASE });
+            byte += 1;
+        }
+        whole
     }
 
     /// This sequence followed by `next`.

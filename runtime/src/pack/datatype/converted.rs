@@ -9,7 +9,8 @@ use crate::describe::Layout;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be packed as `{A}`",
     label = "this is converted each time that it is packed or unpacked",
-    note = "`#[datatype(as = …)]` needs `From` both ways, and a field that is `Copy`, `Send` and `Sync`"
+    note = "`#[datatype(as = …)]` needs `From` both ways, and a field that is `Copy`, `Send` and `Sync`",
+    note = "if `{Self}` lacks a `From`, name a datatype of your own that has both, as in `as = Rotation`"
 )]
 pub trait PacksAs<A>: Copy + Send + Sync + From<A> + Into<A> {}
 
@@ -21,7 +22,7 @@ impl<T: Datatype> Derive<T> {
     #[inline(always)]
     pub const fn converted<A: Datatype, F: PacksAs<A>>(
         self,
-        field: *const F,
+        field: *mut F,
     ) -> *const impl Datatype {
         field.cast::<Converted<F, A>>()
     }

@@ -95,15 +95,16 @@ pub struct Derive<T>(PhantomData<fn(T) -> T>);
 /// Which fields qualify. The other helpers are in `support`.
 impl<T: Datatype> Derive<T> {
     /// A field as it is. Every use of a field starts here, so a wrong one fails this bound alike
-    /// each time, and the compiler reports it once.
+    /// each time, and the compiler reports it once. The pointer is `*mut` so that `F` is the field's own
+    /// type: the code of a supertype could store a value that the field must not hold.
     #[inline(always)]
-    pub const fn field<F: Datatype>(self, field: *const F) -> *const F {
+    pub const fn field<F: Datatype>(self, field: *mut F) -> *const F {
         field
     }
 
     /// A field as plain bytes.
     #[inline(always)]
-    pub const fn bytes<F: PlainData>(self, field: *const F) -> *const impl Datatype {
+    pub const fn bytes<F: PlainData>(self, field: *mut F) -> *const impl Datatype {
         field.cast::<Bytes<F>>()
     }
 }

@@ -7,7 +7,7 @@
 use core::mem::{Discriminant, ManuallyDrop, MaybeUninit};
 
 pub use super::converted::PacksAs;
-use super::{DEFAULTS, Datatype, apply, is_check, packed_size};
+use super::{DEFAULTS, Datatype, PACK, UNPACK, apply, is_check, packed_size};
 pub use super::{Derive, PlainData};
 use crate::describe::layout::encoding::{DEFAULTED, SKIPPED};
 use crate::describe::layout::values::bits;
@@ -72,8 +72,10 @@ impl<T: Datatype> Derive<T> {
         packed: *mut u8,
         fields: impl FnOnce(&mut FieldCursor<T, OPERATION>),
     ) -> bool {
-        let mut cursor = FieldCursor { value, packed, valid: true };
+        let mut cursor =
+            FieldCursor { value, packed, run: (core::ptr::null_mut(), 0), valid: true };
         fields(&mut cursor);
+        cursor.move_run();
         cursor.valid
     }
 }
@@ -117,19 +119,33 @@ impl<T: Datatype> Derive<T> {
 pub struct FieldCursor<T, const OPERATION: u8> {
     value: *mut T,
     packed: *mut u8,
+    /// The last fields, if they are plain and lie side by side. They are yet to be moved, as one.
+    run: (*mut u8, usize),
     valid: bool,
 }
 
 impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
+    #[inline(always)]
+    fn move_run(&mut self) {
+        let (run, len @ 1..) = self.run else { return };
+        // SAFETY: `apply` was promised these fields, and their packed bytes are the last that it passed.
+        unsafe {
+            let packed = self.packed.sub(len);
+            let (to, from) = if OPERATION == PACK { (packed, run) } else { (run, packed) };
+            to.copy_from_nonoverlapping(from, len);
+        }
+        self.run.1 = 0;
+    }
+
     /// Gives a skipped field its first value, if the `T` is being made.
     ///
     /// # Safety
     /// The cursor has the arguments of `Datatype::__fields`, and `project` gives a field of the `T`.
     #[inline(always)]
-    pub unsafe fn default<F: Default>(&mut self, project: impl FnOnce(*const T) -> *const F) {
+    pub unsafe fn default<F: Default>(&mut self, project: impl FnOnce(*mut T) -> *mut F) {
         if const { OPERATION == DEFAULTS } {
             // SAFETY: the field has no value yet, and nobody else can see it.
-            unsafe { project(self.value).cast_mut().write_unaligned(F::default()) };
+            unsafe { project(self.value).write_unaligned(F::default()) };
         }
     }
 
@@ -140,12 +156,22 @@ impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
     /// The cursor has the arguments of `Datatype::__fields`, and `project` gives the next field of
     /// `T::LAYOUT`.
     #[inline(always)]
-    pub unsafe fn apply<F: Datatype>(&mut self, project: impl FnOnce(*const T) -> *const F) {
+    pub unsafe fn apply<F: Datatype>(&mut self, project: impl FnOnce(*mut T) -> *const F) {
         let field =
             if const { is_check(OPERATION) } { core::ptr::null() } else { project(self.value) };
         // SAFETY: the field's scalars and packed bytes are among those of the `T`.
         unsafe {
-            self.valid &= apply::<F, OPERATION>(field.cast_mut(), self.packed);
+            if const { matches!(OPERATION, PACK | UNPACK) && F::LAYOUT.is_single_run() } {
+                let start = field.cast::<u8>().cast_mut().offset(const { F::LAYOUT.true_lb() });
+                if self.run.1 == 0 || self.run.0.add(self.run.1) != start {
+                    self.move_run();
+                    self.run.0 = start;
+                }
+                self.run.1 += packed_size::<F>();
+            } else {
+                self.move_run();
+                self.valid &= apply::<F, OPERATION>(field.cast_mut(), self.packed);
+            }
             self.packed = self.packed.add(packed_size::<F>());
         }
     }

@@ -24,7 +24,10 @@ impl<T: Datatype> Derive<T> {
     }
 
     /// The layout of a field.
-    pub const fn projected<F: Datatype>(self, _: fn(&T) -> *const F) -> &'static Layout<'static> {
+    pub const fn projected<F: Datatype>(
+        self,
+        _: fn(&mut T) -> *const F,
+    ) -> &'static Layout<'static> {
         F::LAYOUT
     }
 
@@ -144,7 +147,7 @@ impl<T: Datatype, const OPERATION: u8> PayloadCursor<T, OPERATION> {
     }
 
     #[inline(always)]
-    pub unsafe fn check<F: Datatype>(&mut self, _: fn(&T) -> *const F) {
+    pub unsafe fn check<F: Datatype>(&mut self, _: fn(&mut T) -> *const F) {
         // SAFETY: these are the field's bytes, and a check takes no value.
         self.valid &= unsafe { apply::<F, OPERATION>(ptr::null_mut(), self.next::<F>()) };
     }
@@ -174,7 +177,7 @@ impl<T: Datatype, const OPERATION: u8> PayloadCursor<T, OPERATION> {
 
     /// Makes the `Field`, which an `F` is or transparently wraps.
     #[inline(always)]
-    pub unsafe fn unpack<F: Datatype, Field>(&mut self, _: fn(&T) -> *const F) -> Field {
+    pub unsafe fn unpack<F: Datatype, Field>(&mut self, _: fn(&mut T) -> *const F) -> Field {
         const { assert!(size_of::<F>() == size_of::<Field>()) };
         // SAFETY: these are the field's bytes, which have been checked.
         unsafe { mem::transmute_copy(&ManuallyDrop::new(make::<F, OPERATION>(self.next::<F>()))) }
@@ -191,7 +194,7 @@ unsafe impl<T: Datatype> Datatype for Option<T> {
 
     #[inline(always)]
     unsafe fn __fields<const OPERATION: u8>(value: *mut Self, packed: *mut u8) -> bool {
-        let some: fn(&Self) -> *const T = |_| ptr::null();
+        let some: fn(&mut Self) -> *const T = |_| ptr::null();
         // SAFETY: as for the impl.
         unsafe {
             Self::__DERIVE.each_variant::<OPERATION>(

@@ -155,3 +155,40 @@ fn a_loop_too_long_to_count_is_an_error() {
         Err(Error::Overflow { .. } | Error::RangeOutOfBounds { .. })
     ));
 }
+
+#[test]
+fn a_value_is_repeated_along_very_short_rows() {
+    for (rows, columns) in [1, 2, 3, 4, 5].into_iter().flat_map(|n| [(9, n), (203, n), (5001, n)]) {
+        let data = Vec::from_iter((0..rows * columns).map(|n| (n % 11 + 1) as f32));
+        let scales = Vec::from_iter((0..rows).map(|n| (n % 7) as f32));
+        let (mut scaled, mut shares) = (vec![0.0; data.len()], data.clone());
+        let a = Section::new(&data, [rows, columns]).unwrap();
+        let mut b = SectionMut::new(&mut scaled, [rows, columns]).unwrap();
+        let mut c = SectionMut::new(&mut shares, [rows, columns]).unwrap();
+        section![b[#p][#k] = a[#p][#k] * scales[#p]];
+        section![b[#p][#k] += a[#p][#k] / #max(a[#p][..])];
+        section![c[#p][#k] /= #max(c[#p][..])];
+        for (n, &x) in data.iter().enumerate() {
+            let greatest =
+                data[n / columns * columns..][..columns].iter().fold(x, |a, &b| a.max(b));
+            assert_eq!(
+                (scaled[n], shares[n]),
+                (x * scales[n / columns] + x / greatest, x / greatest)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_name_has_its_value_in_long_rows_of_any_step() {
+    let (mut rising, mut stepped, mut falling) = (vec![0; 900], vec![0; 900], vec![0; 900]);
+    section![rising[#i] = #i];
+    section![stepped[#i] = #i for #i in 1::3];
+    section![falling[899 - #i] = #i for #i in 0:900];
+    for i in 0..900 {
+        assert_eq!(
+            (rising[i], stepped[i], falling[i]),
+            (i, if i % 3 == 1 { i } else { 0 }, 899 - i)
+        );
+    }
+}

@@ -212,3 +212,44 @@ fn reductions_nest_and_stand_in_branches_and_iterators() {
     section![out[#r] = #sum(g[#r][#k] * #k as i32 for #k in 2:)];
     assert_eq!(out, [13, 63, 113]);
 }
+
+#[test]
+fn rows_of_every_length_are_reduced_as_a_loop_would() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for (rows, columns) in
+        (1..20).chain([63, 127, 128, 129, 130]).flat_map(|n| [(3, n), (77, n), (1101, n)])
+    {
+        let data: Vec<f32> = (0..rows * columns).map(|_| f32::from(random.i8(-3..4))).collect();
+        let a = Section::new(&data, [rows, columns]).unwrap();
+        let (mut sums, mut whole, mut places, mut last) =
+            (vec![0.0; rows], vec![0; rows], vec![0; rows], vec![0; rows]);
+        section![sums[#r] = #sum(a[#r][..])];
+        section![whole[#r] = #sum(a[#r][..] as i64)];
+        section![places[#r] = #argmin(a[#r][..])];
+        section![last[#r] = #argmax(a[#r][::-1])];
+        for (r, row) in data.chunks(columns).enumerate() {
+            let [least, greatest] =
+                [f32::min, f32::max].map(|pick| row.iter().copied().reduce(pick));
+            assert_eq!(
+                (sums[r], whole[r] as f32),
+                (row.iter().sum(), row.iter().sum()),
+                "{columns}"
+            );
+            assert_eq!(Some(places[r]), row.iter().position(|&x| Some(x) == least), "{columns}");
+            assert_eq!(
+                Some(last[r]),
+                row.iter().rev().position(|&x| Some(x) == greatest),
+                "{columns}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_small_reduction_that_overflows_or_is_not_needed_writes_nothing() {
+    let (a, mut sums) = ([[1u8, 2], [200, 100]], [7; 2]);
+    assert!(try_section![sums[#r] = #sum(a[#r][..])].is_err());
+    assert_eq!(sums, [7; 2]);
+    let (mut none, zeros) = ([[0; 0]; 2], [[0; 2]; 2]);
+    section![none[#r][#c] = #sum(1 / zeros[#r][..])];
+}

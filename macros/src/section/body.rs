@@ -15,6 +15,7 @@ const ALSO_DENSE: u8 = 2;
 const THREADS: u8 = 4;
 pub(super) const ONE_TARGET: u8 = 8;
 pub(super) const OVERWRITES: u8 = 16;
+const ALSO_NARROW: u8 = 32;
 
 impl<'a> Loop<'a> {
     fn variable(&self, name: &str) -> Ident {
@@ -38,7 +39,18 @@ impl<'a> Loop<'a> {
             || self.targets.iter().any(|&it| domain.part(it).ends_in_a_field());
         let writes_slices =
             self.targets.first().is_none_or(|&target| domain.part(target).expects_slices());
+        let is_repeated =
+            |axes: u64| axes & mask(self.scope.own.iter().copied()) != 0 && !moves(axes);
+        let repeats_one = parts().any(|part| is_repeated(mask(part.axes())))
+            || self.found.iter().any(
+                |found| matches!(found, Found::Reduction(inner, _) if is_repeated(inner.free(domain))),
+            );
+        let may_be_narrow = self.purpose == Purpose::Assign
+            && writes_slices
+            && !cannot_be_dense
+            && !self.found.iter().any(|found| matches!(found, Found::Name(..)));
         u8::from(writes_slices) * WRITES_SLICES
+            + u8::from(may_be_narrow && repeats_one) * ALSO_NARROW
             + u8::from(!is_dense && has_choice && !cannot_be_dense) * ALSO_DENSE
             + u8::from(expansion.context.mode == Mode::Shares) * THREADS
     }
@@ -275,7 +287,11 @@ impl<'a> Loop<'a> {
             let (reduced, result) = (inner.variable("reduced"), inner.variable("result"));
             let moves = self.row.is_some_and(|axis| free >> axis & 1 == 1);
             let at = body.add(code!((&#reduced).operand(#moves)));
-            expansion.checks.extend(code!(let (#reduced, #result) = ((&#reducer).along(#free, #operation), __stridewise::ResultOf::of(#operation));));
+            let room = inner.variable("room");
+            expansion.checks.extend(code! {
+                let (mut #room, #result) = (__stridewise::Room::EMPTY, __stridewise::ResultOf::of(#operation));
+                let #reduced = (&#reducer).along(#free, &mut #room, #operation);
+            });
             body.copied.push(result.clone());
             expansion.context.trust(code!(#result.read(__at, #at, #moves)))
         };

@@ -19,6 +19,8 @@ pub(crate) enum Kind<'a> {
     Value,
     /// An index. Its address is the number.
     Index,
+    /// The same for how many values of a reduction come before this one. Any stride is expected of it.
+    Count,
     /// The result of a reduction along other axes, which is computed a tile at a time.
     Reduced(&'a Reduction<'a>),
 }
@@ -40,8 +42,8 @@ impl Operand<'_> {
     pub(crate) fn expects(&self, stride: isize) -> bool {
         match self.kind {
             Kind::Reduced(_) => false,
-            Kind::Index => self.expected != 0 || stride == 0,
-            Kind::Place | Kind::Value => stride == self.expected,
+            Kind::Count => true,
+            Kind::Place | Kind::Value | Kind::Index => stride == self.expected,
         }
     }
 }
@@ -68,6 +70,8 @@ pub(crate) struct Kernels {
     pub(crate) expected: Option<Kernel>,
     /// For rows that are slices, in vector instructions.
     pub(crate) dense: Option<Kernel>,
+    /// For very short rows with the `expected` strides that follow each other, in vector instructions.
+    pub(crate) narrow: Option<Kernel>,
     /// For any strides, if the body is a plain copy.
     pub(crate) copy: Option<Kernel>,
     /// For the `expected` strides, where a row reads what it has just written.
@@ -77,7 +81,7 @@ pub(crate) struct Kernels {
 impl Kernels {
     #[inline(always)]
     pub(crate) fn only(strided: Kernel) -> Self {
-        Self { strided, expected: None, dense: None, copy: None, delayed: None }
+        Self { strided, expected: None, dense: None, narrow: None, copy: None, delayed: None }
     }
 }
 
@@ -104,6 +108,8 @@ pub(crate) struct Reduction<'a> {
     pub(crate) free: u64,
     /// The loops that reduce each row to one accumulator. Those of `formula` have one for each column.
     pub(crate) across: Kernels,
+    /// The same for rows that are too short to deal among lanes.
+    pub(crate) across_short: Kernels,
     pub(crate) accumulator: Accumulator,
 }
 
@@ -120,6 +126,8 @@ pub(crate) struct Accumulator {
     pub(crate) block: usize,
     /// Whether an accumulator must take its values in the written order.
     pub(crate) counts: bool,
+    /// Whether the first half of an accumulator is its result as it stands.
+    pub(crate) is_result: bool,
     /// The error if there are no values, and if the result does not fit.
     pub(crate) empty: Option<&'static Error>,
     pub(crate) overflow: Option<&'static Error>,
@@ -203,53 +211,54 @@ impl Strides for Step<'_> {
 
 impl PartialEq for Step<'_> {
     fn eq(&self, other: &Self) -> bool {
+        let is_alike = |(number, operand): (usize, &Operand<'_>)| match operand.kind {
+            Kind::Reduced(reduction) => self.inside(reduction) == other.inside(reduction),
+            _ => self.stride(number) == other.stride(number),
+        };
         (self.slots, self.ordered) == (other.slots, other.ordered)
-            && self.formula.all(&mut |_, strides| self.of(strides) == other.of(strides))
+            && self.formula.operands.iter().enumerate().all(is_alike)
     }
 }
 
 impl Step<'_> {
-    /// The stride of an operand that has these on the statement's axes.
-    #[inline]
-    fn of(self, strides: &[isize]) -> isize {
-        strides.get(self.axis).map_or(0, |stride| stride.wrapping_mul(self.by))
-    }
-
     #[inline]
     pub(crate) fn stride(self, operand: usize) -> isize {
         let strides = self.formula.strides.get(operand * self.formula.shape.len() + self.axis);
         strides.map_or(0, |stride| stride.wrapping_mul(self.by))
     }
 
-    /// Whether it changes anything that `formula` reads.
-    pub(crate) fn moves(self, formula: &Formula<'_>) -> bool {
-        !formula.all(&mut |_, strides| self.of(strides) == 0)
+    /// Whether it may change the result of `reduction`.
+    #[inline]
+    pub(crate) fn moves(self, reduction: &Reduction<'_>) -> bool {
+        self.by != 0 && reduction.free >> self.axis & 1 == 1
     }
 
     /// Ranks steps by the memory that they bring in: first in cache lines, then by distance.
     pub(crate) fn cost(self) -> (usize, usize) {
         let mut cost = (0, 0usize);
-        self.formula.all(&mut |operand, strides| {
-            let bytes =
-                if let Kind::Index = operand.kind { 0 } else { self.of(strides).unsigned_abs() };
-            cost = (cost.0 + bytes.min(crate::arch::CACHE_LINE), cost.1.saturating_add(bytes));
-            true
-        });
+        for (number, operand) in self.formula.operands.iter().enumerate() {
+            let (lines, bytes) = match operand.kind {
+                Kind::Index | Kind::Count => continue,
+                Kind::Reduced(reduction) => self.inside(reduction).cost(),
+                Kind::Place | Kind::Value => {
+                    let bytes = self.stride(number).unsigned_abs();
+                    (bytes.min(crate::arch::CACHE_LINE), bytes)
+                }
+            };
+            cost = (cost.0 + lines, cost.1.saturating_add(bytes));
+        }
         cost
+    }
+
+    /// The same step, for the operands of `reduction`.
+    pub(crate) fn inside<'r>(self, reduction: &'r Reduction<'r>) -> Step<'r> {
+        Step { formula: &reduction.formula, axis: self.axis, by: self.by, slots: 0, ordered: false }
     }
 }
 
 impl<'a> Formula<'a> {
     fn strides_of(&self, operand: usize) -> &[isize] {
         &self.strides[operand * self.shape.len()..][..self.shape.len()]
-    }
-
-    /// Whether `test` holds for each operand and its strides, those inside reductions too.
-    fn all(&self, test: &mut impl FnMut(&Operand<'_>, &[isize]) -> bool) -> bool {
-        self.operands.iter().enumerate().all(|(number, operand)| match operand.kind {
-            Kind::Reduced(reduction) => reduction.formula.all(test),
-            _ => test(operand, self.strides_of(number)),
-        })
     }
 
     pub(crate) fn reductions(&self) -> impl Iterator<Item = &'a Reduction<'a>> {
@@ -302,6 +311,12 @@ impl<'a> Formula<'a> {
 /// The number of positions in a nest.
 pub(crate) fn count(axes: &[Axis<'_>]) -> usize {
     axes.iter().fold(1, |count, axis| count.saturating_mul(axis.len))
+}
+
+/// Joins the axes that continue each other.
+pub(crate) fn join(axes: &mut Axes<'_>) {
+    let kept = nest::join(axes);
+    axes.truncate(kept);
 }
 
 /// Turns `axis` so that it goes up the first operand that it moves, as the `expected` strides do.

@@ -10,12 +10,20 @@ use crate::arch::opaque;
 pub(crate) const STRIDED: u8 = 0;
 pub(crate) const EXPECTED: u8 = 1;
 const DENSE: u8 = 2;
+/// Added to a number of columns: rows of that many follow each other, and an operand that stays put along
+/// one has an element for each.
+const NARROW: u8 = 8;
+
+/// The most columns of such rows.
+pub(super) const VERY_SHORT: usize = 4;
 
 /// Where a loop is, in each of its operands.
 pub struct At<const K: usize> {
     pub(crate) row: [*mut u8; K],
     pub(crate) strides: [isize; K],
     pub(crate) column: usize,
+    /// In a narrow loop, how many rows it is past `row`.
+    pub(crate) rows_on: usize,
     pub(crate) compiled_for: u8,
 }
 
@@ -24,18 +32,20 @@ impl<const K: usize> At<K> {
     #[inline(always)]
     pub(crate) fn new(mut firsts: [*mut u8; K], offsets: [isize; K]) -> Self {
         advance(&mut firsts, &offsets);
-        Self { row: firsts, strides: [0; K], column: 0, compiled_for: STRIDED }
+        Self { row: firsts, strides: [0; K], column: 0, rows_on: 0, compiled_for: STRIDED }
     }
 
     /// The bytes from the start of the row, in an operand with that `size` and `expected` stride.
     #[inline(always)]
     pub(crate) fn offset(&self, operand: usize, size: usize, expected: isize) -> isize {
-        let stride = match self.compiled_for {
-            EXPECTED => expected,
-            DENSE => size as isize,
-            _ => self.strides[operand],
+        let (stride, steps) = match self.compiled_for {
+            STRIDED => (self.strides[operand], self.column),
+            EXPECTED => (expected, self.column),
+            DENSE => (size as isize, self.column),
+            _ if expected == 0 => (size as isize, self.rows_on),
+            narrow => (expected, self.rows_on * usize::from(narrow - NARROW) + self.column),
         };
-        stride.wrapping_mul(self.column as isize)
+        stride.wrapping_mul(steps as isize)
     }
 
     /// The address of an operand's element.
@@ -48,12 +58,19 @@ impl<const K: usize> At<K> {
         unsafe { self.row[operand].offset(self.offset(operand, size_of::<T>(), expected)).cast() }
     }
 
-    /// The value of an index, which is expected to change along the row if `moves`.
+    /// The value of an index, which is expected to go up by 1 along the row if `moves`.
     #[inline(always)]
     pub fn index(&self, operand: usize, moves: bool) -> isize {
         let stride =
-            if self.compiled_for == EXPECTED && !moves { 0 } else { self.strides[operand] };
+            if self.compiled_for == EXPECTED { moves.into() } else { self.strides[operand] };
         (self.row[operand].addr() as isize).wrapping_add(stride.wrapping_mul(self.column as isize))
+    }
+
+    /// The last operand of a reduction, which counts its values. It stays put along a row of results.
+    #[inline(always)]
+    pub(super) fn count(&self, is_across: bool) -> usize {
+        let at = At { compiled_for: if is_across { STRIDED } else { self.compiled_for }, ..*self };
+        at.index(K - 1, false) as usize
     }
 }
 
@@ -87,7 +104,10 @@ pub(crate) trait Visit<const K: usize> {
     /// How many rows [`rows`](Self::rows) takes.
     const ROWS: usize = 1;
 
-    /// Several rows that share their operand 0, whose elements it can then keep in registers.
+    /// Whether those must share their operand 0, whose elements it then keeps in registers.
+    const ROWS_SHARE_TARGET: bool = true;
+
+    /// Several rows at once.
     ///
     /// # Safety
     /// As for [`row`](Self::row), for each of them.
@@ -136,6 +156,8 @@ pub(crate) mod traits {
     pub const ONE_TARGET: u8 = 8;
     /// Each element of the target is written and none is read.
     pub const OVERWRITES: u8 = 16;
+    /// An operand is repeated along the rows, as a pixel's alpha is, so short ones are worth a kernel.
+    pub const ALSO_NARROW: u8 = 32;
 }
 
 impl Kernels {
@@ -157,7 +179,12 @@ impl Kernels {
         } else {
             None
         };
-        Self { expected: Some(expected), dense, ..Self::strided::<V, K>() }
+        let narrow: Option<Kernel> = if const { TRAITS & traits::ALSO_NARROW != 0 } {
+            Some(narrow_tile::<V, K>)
+        } else {
+            None
+        };
+        Self { expected: Some(expected), dense, narrow, ..Self::strided::<V, K>() }
     }
 
     /// The same for a body that writes no row.
@@ -196,6 +223,60 @@ unsafe fn vector_tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: 
     unsafe { tile::<V, K, FOR, SLICES>(body, describe) }
 }
 
+/// The loop down a tile, whose few columns it has as a constant.
+///
+/// # Safety
+/// As for [`vector_tile`], with the strides of [`NARROW`] and 2 to [`VERY_SHORT`] columns. The tile of
+/// operand 0 is a slice that no other operand overlaps.
+#[cfg_attr(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,f16c")
+)]
+unsafe fn narrow_tile<V: Visit<K>, const K: usize>(
+    body: *const (),
+    describe: &dyn Fn(Tile<'_>) -> (usize, usize),
+) {
+    /// It is called as the `run` of [`lend`] is, and for the same reason.
+    #[inline]
+    unsafe fn run<V: Visit<K>, const K: usize, const COLUMNS: u8>(
+        written: &mut [MaybeUninit<u8>],
+        body: &V,
+        at: &At<K>,
+        rows: usize,
+    ) {
+        let mut at = At { compiled_for: NARROW + COLUMNS, column: 0, ..*at };
+        at.row[0] = written.as_mut_ptr().cast();
+        // SAFETY: the caller's.
+        unsafe {
+            // Written out, a vector's worth of rows needs a shuffle only for what is repeated.
+            for _ in 0..rows / 8 {
+                for row in 0..8 {
+                    body.row(At { rows_on: at.rows_on + row, ..at }, COLUMNS.into());
+                }
+                at.rows_on += 8;
+            }
+            for row in 0..rows % 8 {
+                body.row(At { rows_on: at.rows_on + row, ..at }, COLUMNS.into());
+            }
+        }
+    }
+
+    let (at, _, (rows, columns)) = ask::<K>(describe, NARROW);
+    debug_assert!((2..=VERY_SHORT).contains(&columns));
+    let two: unsafe fn(_, _, _, _) = run::<V, K, 2>;
+    let three: unsafe fn(_, _, _, _) = run::<V, K, 3>;
+    let four: unsafe fn(_, _, _, _) = run::<V, K, 4>;
+    // SAFETY: the caller's.
+    unsafe {
+        let written = core::slice::from_raw_parts_mut(at.row[0].cast(), rows * columns * V::SIZE);
+        match columns {
+            2 => two(written, &*body.cast(), &at, rows),
+            3 => three(written, &*body.cast(), &at, rows),
+            _ => four(written, &*body.cast(), &at, rows),
+        }
+    }
+}
+
 /// The start of a tile, its strides between rows, and its rows and columns.
 #[inline(always)]
 pub(super) fn ask<const K: usize>(
@@ -224,7 +305,7 @@ unsafe fn tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: bool>(
     let mut done = 0;
     // SAFETY: the caller's.
     unsafe {
-        if const { V::ROWS > 1 } && between_rows[0] == 0 {
+        if const { V::ROWS > 1 } && (!V::ROWS_SHARE_TARGET || between_rows[0] == 0) {
             while rows - done >= V::ROWS {
                 lend::<V, K, FOR, SLICES, true>(&*body.cast(), &at, &between_rows, columns);
                 (0..V::ROWS).for_each(|_| advance(&mut at.row, &between_rows));

@@ -3,6 +3,7 @@
 //! Only [`kernel`], the loop over one tile, is compiled for each statement. The rest sees a statement
 //! as a [`formula::Formula`], with its types erased, and is compiled once.
 
+mod adder;
 pub(crate) mod assign;
 mod delay;
 pub(crate) mod formula;

@@ -12,6 +12,9 @@ const SHORT: usize = 16;
 /// A scalar loop is done with so many elements before a plan would be.
 const FEW: usize = 400;
 
+/// The near caches hold so many elements, which therefore need no tiles.
+const CACHED: usize = 4096;
+
 /// So few elements are computed in line, where the call of a kernel would cost more than it saves. One
 /// axis is likely a slice's, and the optimiser then makes of it the loop that the user would write.
 pub(super) const fn inline_limit(rank: usize) -> usize {
@@ -82,6 +85,19 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
         self.is_expected(axes.first()?.strides).then_some(axes)
     }
 
+    /// Whether a plan would keep the written rows, and a scalar loop: they are long, the target is dense
+    /// along them, and another operand is too sparse and wide to be worth staging.
+    #[inline(always)]
+    fn stays_scalar(&self) -> bool {
+        let row = Positions::axes(self.own_shape(), self.strides)[0];
+        let is_sparse = |(operand, stride): (&Operand<'_>, isize)| {
+            operand.size >= 8 && stride.unsigned_abs() > operand.size && !operand.expects(stride)
+        };
+        row.len >= SHORT
+            && row.strides[0] == self.each[0].size as isize
+            && self.each.iter().zip(row.strides).any(is_sparse)
+    }
+
     /// Runs `kernel` on the tile of those `columns` and `rows` at `offsets`.
     ///
     /// # Safety
@@ -120,7 +136,7 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
             (Some(axes), Some(kernel)) if axes[0].len >= SHORT && has_vector_kernels() => {
                 (axes, kernel)
             }
-            _ if RANK > 0 && self.is_small(FEW) => {
+            _ if RANK > 0 && self.is_small(if self.stays_scalar() { CACHED } else { FEW }) => {
                 (Positions::axes(self.own_shape(), self.strides), kernels.strided)
             }
             _ => return false,
@@ -171,12 +187,12 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
 
     /// The loop in line and in the written order, where a constant shape leaves only its arithmetic.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn for_each(&self, mut visit: impl FnMut(&At<K>)) {
+    pub(crate) fn for_each(&self, visit: impl FnMut(&At<K>)) {
         // A debug build then has one copy of the loops for each rank, and not for each statement.
         #[cfg(debug_assertions)]
-        return self.each_position::<&mut dyn FnMut(&At<K>)>(&mut visit);
+        return self.each_position::<&mut dyn FnMut(&At<K>)>(&mut { visit });
         #[cfg(not(debug_assertions))]
-        self.each_position(&mut visit);
+        self.each_position(visit);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

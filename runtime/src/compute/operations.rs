@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use super::formula::{Accumulator, Slots};
+use super::kernel::is;
 use crate::Error;
 
 /// The types that `#sum` and `#product` take: the primitive numbers, and with their features those of
@@ -54,7 +55,7 @@ pub trait Ordered: Copy + PartialOrd + Send + Sync {
 #[diagnostic::on_unimplemented(message = "this reduction cannot take `{Self}`")]
 pub trait Reducible<Op>: Copy {
     type First: Copy;
-    type Second: Copy;
+    type Second: Copy + PartialEq;
     type Output: Copy;
 
     /// The accumulator of no values.
@@ -78,7 +79,12 @@ pub trait Reducible<Op>: Copy {
         a: (Self::First, Self::Second),
         b: (Self::First, Self::Second),
     ) -> (Self::First, Self::Second);
-    /// The result, unless it overflows.
+    /// If it `COUNTS`, the second half once the value at `position` has won.
+    #[inline(always)]
+    fn place(_position: usize) -> Self::Second {
+        Self::START.1
+    }
+    /// The result, unless it overflows. If it cannot, a `First` of that type with no `Second` is kept as it is.
     fn finish(total: (Self::First, Self::Second)) -> Option<Self::Output>;
 }
 
@@ -147,6 +153,7 @@ macro_rules! reducible {
         add |$value:tt, $total:pat_param, $position:pat_param| $add:expr;
         merge |$a:pat_param, $b:pat_param| $merge:expr;
         finish |$last:pat_param| $finish:expr;
+        $(place |$winner:ident| $place:expr;)?
     ) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> $crate::compute::operations::Reducible<$Op> for $Value {
@@ -172,6 +179,11 @@ macro_rules! reducible {
             fn finish($last: ($First, $Second)) -> Option<$Output> {
                 $finish
             }
+
+            $(#[inline(always)]
+            fn place($winner: usize) -> $Second {
+                $place
+            })?
         }
     };
 }
@@ -333,6 +345,7 @@ reducible! {
         (if wins { b.0 } else { a.0 }, if wins { b.1 } else { a.1 })
     };
     finish |(_, place)| Some(place);
+    place |position| position;
 }
 
 /// Whether `value` beats `best` or is the first NaN. Both tests are made, so that there is no branch.
@@ -369,6 +382,9 @@ pub(super) fn accumulator<Op, V: Reducible<Op>>() -> Accumulator {
         run: V::RUN.min(256),
         block: V::LANES * V::RUN,
         counts: V::COUNTS,
+        is_result: is::<V::First, V::Output>()
+            && size_of::<V::Second>() == 0
+            && V::OVERFLOW.is_none(),
         empty: V::EMPTY,
         overflow: V::OVERFLOW,
         start: start::<Op, V>,

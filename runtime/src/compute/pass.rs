@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::formula::{
-    Axes, Axis, Formula, Kind, MAX_RANK, Position, Reduction, Scratch, Step, Tile, count,
+    Axes, Axis, Formula, Kind, MAX_RANK, Position, Reduction, Scratch, Tile, count, join,
 };
 use super::threads;
 use super::tiling::{Layout, MAX_BUFFERS, Order, SCRATCH, Tiling};
@@ -73,8 +73,7 @@ impl<'a> Pass<'a, '_> {
     /// reads only what has not been written. If `threads`, the body may be run on several.
     pub(super) unsafe fn run(&self, axes: &mut Axes<'a>, start: &mut Position) -> Outcome {
         if matches!(self.order, Order::Free | Order::Elements) {
-            let kept = nest::join(axes);
-            axes.truncate(kept);
+            join(axes);
         }
         let work = || count(axes).saturating_mul(self.formula.work());
         let pieces =
@@ -90,7 +89,7 @@ impl<'a> Pass<'a, '_> {
     unsafe fn share(&self, axes: &mut Axes<'a>, start: &mut Position, pieces: usize) -> Outcome {
         // Both halves of an axis that a reduction lacks would have to compute it.
         let can_split = |axis: &Axis<'a>| {
-            let splits = |each: &Reduction<'_>| axis.strides.moves(&each.formula);
+            let splits = |each: &Reduction<'_>| axis.strides.moves(each);
             axis.len > 1 && !axis.strides.ordered && self.formula.reductions().all(splits)
         };
         let Some(place) = (pieces > 1).then(|| axes.iter().rposition(can_split)).flatten() else {
@@ -139,7 +138,7 @@ impl<'a> Walk<'a> {
             let size = operands[operand].size;
             let mut strides = [size as isize, (self.tiling.columns * size) as isize];
             if let Kind::Reduced(reduction) = operands[operand].kind {
-                strides = match self.tile.map(|axis| axis.strides.moves(&reduction.formula)) {
+                strides = match self.tile.map(|axis| axis.strides.moves(reduction)) {
                     [true, true] => strides,
                     moves => moves.map(|moves| isize::from(moves) * size as isize),
                 };
@@ -176,11 +175,7 @@ impl<'a> Walk<'a> {
             && !axes.iter().any(|axis| axis.strides.ordered)
         {
             nest::order(&mut levels, |level| {
-                layout
-                    .formula
-                    .reductions()
-                    .filter(|it| level.axis.strides.moves(&it.formula))
-                    .count()
+                layout.formula.reductions().filter(|it| level.axis.strides.moves(it)).count()
             });
         }
         // SAFETY: the caller's.
@@ -249,7 +244,7 @@ impl<'a> Walk<'a> {
             [_, 0] => (columns, rows.take(1)),
             _ => (columns, rows),
         };
-        let step = Step { formula: &reduction.formula, slots: 0, ordered: false, ..along.strides };
+        let step = along.strides.inside(reduction);
         let (mut row, mut outcome) = (start, Ok(()));
         across.tiles(1, position, |_, position| {
             let along = Axis { len: along.len, strides: step };
@@ -264,14 +259,21 @@ impl<'a> Walk<'a> {
     }
 
     fn describe(&self, tile: Tile<'_>, position: &Position) -> (usize, usize) {
-        let ([columns, rows], layout) = (self.tile, self.pass.layout());
-        for (number, operand) in layout.formula.operands.iter().enumerate() {
-            tile.starts[number] = match self.pass.slots.get(number) {
-                Some(slots) => slots.wrapping_offset(position.slot * operand.size as isize),
-                None => layout.formula.address(number, position),
+        let ([columns, rows], formula) = (&self.tile, self.pass.formula);
+        let rooms =
+            tile.starts.iter_mut().zip(tile.along_row.iter_mut().zip(&mut *tile.between_rows));
+        for (number, (start, (along, between))) in rooms.enumerate() {
+            (*start, *along, *between) = match self.pass.slots.get(number) {
+                Some(slots) => {
+                    let size = formula.operands[number].size as isize;
+                    let start = slots.wrapping_offset(position.slot * size);
+                    (start, columns.strides.slots * size, rows.strides.slots * size)
+                }
+                None => {
+                    let start = formula.address(number, position);
+                    (start, columns.strides.stride(number), rows.strides.stride(number))
+                }
             };
-            tile.along_row[number] = layout.stride(number, columns.strides);
-            tile.between_rows[number] = layout.stride(number, rows.strides);
         }
         for &Buffer { operand, start, strides } in self.buffers {
             tile.starts[operand] = start;

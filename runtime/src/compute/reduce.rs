@@ -5,8 +5,9 @@
 //! Either way an accumulator takes only a short run, and runs are added pairwise. All this depends on
 //! nothing but the statement's shape and strides, so the CPU and the number of threads change no bit.
 
+use super::adder;
 use super::formula::{
-    Axes, Axis, Formula, Position, Reduction, Scratch, Slots, Step, ascend, count,
+    Axes, Axis, Formula, Position, Reduction, Scratch, Slots, Step, ascend, count, join,
 };
 use super::pass::{Outcome, Pass};
 use super::threads;
@@ -23,6 +24,9 @@ const SHORT_ROW: usize = 32;
 /// So few values are not worth a row of their own if the results can be one, and these if anything can.
 const FEW: usize = 15;
 const VERY_FEW: usize = 4;
+
+/// Where the values of one result are several rows, so few do not repay the call of a kernel.
+const SMALL_TILE: usize = 128;
 
 /// The most whole blocks that one accumulator takes in order. It takes more rows if they are shorter.
 pub(super) const ROWS: usize = 8;
@@ -57,14 +61,18 @@ pub(super) unsafe fn reduce<'a>(
         return Err(empty);
     }
     let (mut scratch, mut outcome) = (Scratch::<{ 2 * HALF }>::new(), Ok(()));
-    let slots = halves(&mut scratch);
-    results.tiles(capacity / lanes.max(1), &mut start, |results, start| {
+    let mut slots = halves(&mut scratch);
+    let is_in_place = accumulator.is_result && lanes <= 1;
+    let needs_scratch = !is_in_place || Plan { reduction, results, lanes }.must_halve(&own);
+    let tile = if needs_scratch { capacity / lanes.max(1) } else { results.len };
+    results.tiles(tile, &mut start, |results, start| {
         let work = || count(&own).saturating_mul(results.len).saturating_mul(formula.work());
         let pieces = if threads { threads::pieces(work()) } else { 1 };
+        slots[0] = if is_in_place { out } else { slots[0] };
         // SAFETY: the caller's, and the slots have room for the lanes of these results.
         outcome = outcome.and_then(|()| unsafe {
             Plan { reduction, results, lanes }.accumulate(&mut own, start, slots, pieces)?;
-            let fits = (accumulator.finish)(slots, [lanes.max(1), results.len], out);
+            let fits = is_in_place || (accumulator.finish)(slots, [lanes.max(1), results.len], out);
             accumulator.overflow.filter(|_| !fits).map_or(Ok(()), Err)
         });
         out = out.wrapping_add(results.len * accumulator.size);
@@ -82,21 +90,22 @@ fn arrange<'a>(reduction: &'a Reduction<'a>, own: &mut Axes<'a>, start: &mut Pos
     let Reduction { formula, accumulator, free, .. } = reduction;
     formula.nest(formula.axes).for_each(|axis| own.push(axis));
     let cost = |axis: &Axis<'_>| axis.strides.cost();
-    let results = formula.nest(*free).min_by_key(cost);
-    // Values that are counted have no lanes, so a short row of their results would leave a loop idle.
-    let short = if accumulator.counts { 2 * VERY_FEW - 1 } else { 0 };
-    let is_across = results.is_none_or(|results| {
-        count(own) > FEW
-            && (results.len <= short || own.iter().any(|axis| cost(axis) <= cost(&results)))
-    });
     if !accumulator.counts {
         own.iter_mut().for_each(|axis| ascend(axis, start));
-    }
-    if !accumulator.counts || is_across {
         nest::order(own, cost);
     }
-    let kept = nest::join(own);
-    own.truncate(kept);
+    join(own);
+    let nearest = formula.nest(*free).map(|axis| (cost(&axis), axis)).min_by_key(|&(cost, _)| cost);
+    // Values that are counted have no lanes, so a short row of their results would leave a loop idle.
+    let short = if accumulator.counts && count(own) > FEW { 2 * VERY_FEW - 1 } else { 0 };
+    let is_across = nearest.is_none_or(|(least, results)| {
+        let repays_a_tile = own.len() == 1 || count(own) > SMALL_TILE;
+        results.len <= short || (repays_a_tile && own.iter().any(|axis| cost(axis) <= least))
+    });
+    if accumulator.counts && is_across {
+        nest::order(own, cost);
+        join(own);
+    }
     match &own[..] {
         [] => own.push(formula.once()),
         [inner, outer, ..] if is_across && inner.len <= VERY_FEW && inner.len < outer.len => {
@@ -104,9 +113,9 @@ fn arrange<'a>(reduction: &'a Reduction<'a>, own: &mut Axes<'a>, start: &mut Pos
         }
         _ => {}
     }
-    match results {
+    match nearest {
         _ if is_across => 0,
-        Some(Axis { len: short @ ..SHORT_ROW, .. }) if !accumulator.counts => {
+        Some((_, Axis { len: short @ ..SHORT_ROW, .. })) if !accumulator.counts => {
             (LONG_ROW / short.max(1)).min(own[0].len / 8).max(1)
         }
         _ => 1,
@@ -119,6 +128,15 @@ impl<'a> Plan<'a> {
         if self.lanes == 0 { self.reduction.accumulator.block } else { self.lanes }
     }
 
+    /// Whether `own` has more values than an accumulator takes in order.
+    fn must_halve(&self, own: &[Axis<'_>]) -> bool {
+        let run = own[0].len.div_ceil(self.unit()).saturating_mul(count(&own[1..]));
+        run > match (self.lanes, self.reduction.accumulator.run) {
+            (0, run) => (ROWS * self.unit() / own[0].len.max(1)).min(run).max(ROWS),
+            (_, run) => run,
+        }
+    }
+
     /// Sets `slots` to the values of `own` from `start`, and leaves both as they were.
     unsafe fn accumulate(
         &self,
@@ -127,14 +145,9 @@ impl<'a> Plan<'a> {
         slots: Slots,
         pieces: usize,
     ) -> Outcome {
-        let run = own[0].len.div_ceil(self.unit()).saturating_mul(count(&own[1..]));
-        let longest = match (self.lanes, self.reduction.accumulator.run) {
-            (0, run) => (ROWS * self.unit() / own[0].len.max(1)).min(run).max(ROWS),
-            (_, run) => run,
-        };
         // SAFETY: the caller's.
         unsafe {
-            if run > longest {
+            if self.must_halve(own) {
                 self.halve(own, start, slots, pieces)
             } else {
                 self.add_in_order(own, start, slots, pieces > 1)
@@ -185,7 +198,8 @@ impl<'a> Plan<'a> {
     ) -> Outcome {
         let (Self { reduction, mut results, lanes }, unit) = (*self, self.unit());
         let (kernels, order) = if lanes == 0 {
-            (reduction.across, Order::WholeRows)
+            let is_short = own.len() == 1 && own[0].len <= adder::SHORT_ROW;
+            (if is_short { reduction.across_short } else { reduction.across }, Order::WholeRows)
         } else {
             (reduction.formula.kernels, Order::Free)
         };

@@ -1,18 +1,19 @@
 //! Reductions, from their types to a formula.
 
-use core::hint::black_box;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
+use super::adder::{Adder, Jammed, SHORT_ROW};
 use super::formula::{Kernels, Kind, Operand, Position, Reduction};
-use super::kernel::{At, Body, Visit, advance, traits, unmasked};
+use super::kernel::{At, Body, traits};
 use super::operands::{Operands, Strided, inline_limit};
 use super::operations::{Operation, Reducible, accumulator};
 use super::reduce::{ROWS, reduce};
 use crate::Error;
 
-/// No [`Reducible::LANES`] is more.
-const MAX_LANES: usize = 32;
+/// So few results are computed in line, if they take so few values in all.
+const FEW_RESULTS: usize = 64;
+const FEW_VALUES: usize = 1024;
 
 /// A reduction by `Op` of the values of a body. Its last operand counts them, in the written order.
 #[derive(Clone)]
@@ -34,155 +35,23 @@ unsafe impl<Op, Kept: Sync, F: Sync, const RANK: usize, const K: usize, const TR
 {
 }
 
-#[derive(Clone)]
-#[repr(transparent)]
-struct Adder<Op, Kept, F, const ACROSS: bool = false>(Body<Kept, F>, PhantomData<fn(Op)>);
+/// A reduction along some axes, with its types erased, but for that of its results.
+pub struct Reduced<'a, Output, const RANK: usize>(Results<'a, RANK>, PhantomData<&'a Output>);
 
-impl<Op, Kept, F, V, const K: usize, const ACROSS: bool> Visit<K> for Adder<Op, Kept, F, ACROSS>
-where
-    F: Fn(&At<K>, &Kept) -> V,
-    V: Reducible<Op>,
-{
-    const SIZE: usize = size_of::<V::First>();
-
-    const ROWS: usize = if ACROSS { 1 } else { 4 };
-
-    /// Adds each value to an accumulator of its own, or if `ACROSS` the whole row to one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn row(&self, at: At<K>, columns: usize) {
-        let (first, second) = (at.row[0].cast::<V::First>(), at.row[1].cast::<V::Second>());
-        // SAFETY: operands 0 and 1 stand in for the accumulators, which have been started.
-        unsafe {
-            if const { ACROSS } {
-                (*first, *second) = V::merge((*first, *second), self.reduce(at, columns));
-            } else {
-                self.add_down::<V, K, 1>(at, &[0; K], columns);
-            }
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn rows(&self, at: At<K>, between_rows: &[isize; K], columns: usize) {
-        // SAFETY: as in `row`.
-        unsafe { self.add_down::<V, K, 4>(at, between_rows, columns) }
-    }
+#[allow(clippy::large_enum_variant, reason = "there may be no heap")]
+enum Results<'a, const RANK: usize> {
+    /// They have been computed, and lie here with these strides.
+    Ready(*mut u8, [isize; RANK]),
+    ByTiles(Reduction<'a>),
 }
 
-impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
-    #[inline(always)]
-    fn add<V: Reducible<Op>, const K: usize>(
-        &self,
-        at: &At<K>,
-        total: (V::First, V::Second),
-    ) -> (V::First, V::Second)
-    where
-        F: Fn(&At<K>, &Kept) -> V,
-    {
-        (self.0.value)(at, &self.0.kept).add(total, at.index(K - 1, true) as usize)
-    }
+/// Room for the results of a small reduction.
+pub struct Room<Output>([MaybeUninit<Output>; FEW_RESULTS]);
 
-    /// Adds the columns of that many rows to their accumulators.
-    ///
-    /// # Safety
-    /// As for [`Visit::rows`].
-    #[inline(always)]
-    unsafe fn add_down<V: Reducible<Op>, const K: usize, const ROWS: usize>(
-        &self,
-        at: At<K>,
-        between_rows: &[isize; K],
-        columns: usize,
-    ) where
-        F: Fn(&At<K>, &Kept) -> V,
-    {
-        for column in 0..columns {
-            let mut at = At { column, ..at };
-            // SAFETY: operands 0 and 1 stand in for this column's accumulator, which has been started.
-            unsafe {
-                let first = at.element::<V::First>(0, size_of::<V::First>() as isize);
-                let second = at.element::<V::Second>(1, size_of::<V::Second>() as isize);
-                let mut total = (*first, *second);
-                for _ in 0..ROWS {
-                    // A vector kernel's row is of different results, whose values all have one position.
-                    let position = at.index(K - 1, false) as usize;
-                    total = (self.0.value)(&at, &self.0.kept).add(total, position);
-                    advance(&mut at.row, between_rows);
-                }
-                (*first, *second) =
-                    if V::EMPTY.is_some() { (unmasked(total.0), unmasked(total.1)) } else { total };
-            }
-        }
-    }
-
-    /// Gives a value to each of the first `width` lanes, for as long as the row has that many left.
-    #[inline(always)]
-    fn deal<V: Reducible<Op>, const K: usize>(
-        &self,
-        at: &mut At<K>,
-        columns: usize,
-        (first, second): &mut Lanes<Op, V>,
-        width: usize,
-    ) where
-        F: Fn(&At<K>, &Kept) -> V,
-    {
-        for _ in 0..(columns - at.column) / width {
-            for lane in 0..width {
-                (first[lane], second[lane]) = self.add(at, (first[lane], second[lane]));
-                at.column += 1;
-            }
-        }
-    }
-
-    /// Deals a row among the lanes, then its rest among one vector of them, folds those pairwise, and adds
-    /// what is left over in order.
-    #[inline(always)]
-    fn reduce<V: Reducible<Op>, const K: usize>(
-        &self,
-        mut at: At<K>,
-        columns: usize,
-    ) -> (V::First, V::Second)
-    where
-        F: Fn(&At<K>, &Kept) -> V,
-    {
-        let (mut total, vector) = (V::START, V::LANES / 4);
-        if vector > 0 && columns >= vector {
-            let mut lanes = ([total.0; MAX_LANES], [total.1; MAX_LANES]);
-            if columns >= 3 * V::LANES {
-                self.deal(&mut at, columns, &mut lanes, V::LANES);
-                // Lanes that end up in memory are whole vectors; folded where they are, they would be halves.
-                let mut stored = lanes;
-                black_box((&mut stored.0[..V::LANES], &mut stored.1[..V::LANES]));
-                lanes = stored;
-                fold::<Op, V>(&mut lanes, V::LANES, vector);
-            }
-            self.deal(&mut at, columns, &mut lanes, vector);
-            fold::<Op, V>(&mut lanes, vector, 1);
-            total = (lanes.0[0], lanes.1[0]);
-        }
-        while at.column < columns {
-            total = self.add(&at, total);
-            at.column += 1;
-        }
-        total
-    }
+impl<Output> Room<Output> {
+    /// With none yet.
+    pub const EMPTY: Self = Self([const { MaybeUninit::uninit() }; FEW_RESULTS]);
 }
-
-/// The two halves of the accumulators that a row is dealt among.
-type Lanes<Op, V> =
-    ([<V as Reducible<Op>>::First; MAX_LANES], [<V as Reducible<Op>>::Second; MAX_LANES]);
-
-/// Merges the first `from` lanes pairwise into the first `to`.
-#[inline(always)]
-fn fold<Op, V: Reducible<Op>>((first, second): &mut Lanes<Op, V>, from: usize, to: usize) {
-    for half in [16, 8, 4, 2, 1] {
-        for lane in 0..if to <= half && half < from { half } else { 0 } {
-            (first[lane], second[lane]) =
-                V::merge((first[lane], second[lane]), (first[lane + half], second[lane + half]));
-        }
-    }
-}
-
-/// A reduction with its types erased, but for that of its result.
-pub struct Reduced<'a, Output>(Reduction<'a>, PhantomData<Output>);
 
 impl<'a, Op, Kept, F, V, const RANK: usize, const K: usize, const TRAITS: u8>
     Reducer<'a, Op, Kept, F, RANK, K, TRAITS>
@@ -202,36 +71,89 @@ where
             operands.each[half] =
                 Operand { kind: Kind::Place, size, expected: size as isize, ..operands.each[half] };
         }
+        operands.each[K - 1].kind = Kind::Count;
         let mut count = isize::from(V::COUNTS);
         for (axis, len) in operands.own_shape().into_iter().enumerate().rev() {
             operands.strides[K - 1][axis] = if len == 1 { 0 } else { count };
             count = count.wrapping_mul(len as isize);
         }
-        Self { operands, adder: Adder(body, PhantomData) }
+        Self { operands, adder: Adder::new(body) }
     }
 
-    /// The reduction, for a loop that computes it at each index of the `free` axes.
-    #[inline]
-    pub fn along<Output>(&self, free: u64, _: Operation<Op, V, Output>) -> Reduced<'_, Output>
+    /// The reduction, for a loop that needs it at each index of the `free` axes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn along<'r, Output>(
+        &'r self,
+        free: u64,
+        room: &'r mut Room<Output>,
+        _: Operation<Op, V, Output>,
+    ) -> Reduced<'r, Output, RANK>
     where
         V: Reducible<Op, Output = Output>,
     {
-        self.erase(free, Kernels::of::<Adder<Op, Kept, F>, K, TRAITS>())
+        let results = match self.in_line(free, room) {
+            Some(strides) => Results::Ready(room.0.as_mut_ptr().cast(), strides),
+            None => Results::ByTiles(self.erase(
+                free,
+                Kernels::of::<Adder<Op, Kept, F>, K, TRAITS>(),
+                Kernels::reading::<Jammed<Op, Kept, F>, K, 0>(),
+            )),
+        };
+        Reduced(results, PhantomData)
+    }
+
+    /// Computes every result, if a plan would take longer, and gives their strides in `room`. A result that
+    /// does not fit is left for the plan to report.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn in_line(&self, free: u64, room: &mut Room<V::Output>) -> Option<[isize; RANK]> {
+        let results = Operands { axes: free, ..self.operands };
+        let (shape, mut strides, mut count) = (results.own_shape(), [0; RANK], 1usize);
+        let mut is_empty = false;
+        for axis in (0..RANK).rev() {
+            let stride = count.wrapping_mul(size_of::<V::Output>()) as isize;
+            strides[axis] = if free >> axis & 1 == 1 { stride } else { 0 };
+            count = count.saturating_mul(shape[axis]);
+            is_empty |= self.operands.shape[axis] == 0;
+        }
+        if count > FEW_RESULTS
+            || is_empty
+            || !self.operands.is_small(SHORT_ROW)
+            || count * self.operands.len() > FEW_VALUES
+        {
+            return None;
+        }
+        let (mut done, mut fits) = (0, true);
+        results.for_each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |first| {
+                match V::finish(self.in_order(first.row)) {
+                    Some(result) => _ = room.0[done].write(result),
+                    None => fits = false,
+                }
+                done += 1;
+            },
+        );
+        fits.then_some(strides)
+    }
+
+    /// The accumulator of the values from `firsts`, taken in line.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn in_order(&self, firsts: [*mut u8; K]) -> (V::First, V::Second) {
+        let (mut operands, mut total) = (self.operands, V::START);
+        operands.each.iter_mut().zip(firsts).for_each(|(operand, first)| operand.first = first);
+        operands.for_each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |at| total = self.adder.add(at, total),
+        );
+        total
     }
 
     /// `kernels` have an accumulator for each column.
     #[inline]
-    fn erase<Output>(&self, free: u64, kernels: Kernels) -> Reduced<'_, Output> {
+    fn erase(&self, free: u64, kernels: Kernels, across_short: Kernels) -> Reduction<'_> {
         let formula = self.operands.formula((&raw const self.adder).cast(), kernels);
-        Reduced(
-            Reduction {
-                formula,
-                free,
-                across: Self::across(),
-                accumulator: accumulator::<Op, V>(),
-            },
-            PhantomData,
-        )
+        let (across, accumulator) = (Self::across(), accumulator::<Op, V>());
+        Reduction { formula, free, across, across_short, accumulator }
     }
 
     #[inline(always)]
@@ -262,10 +184,7 @@ where
         if let (0, Some(empty)) = (len, V::EMPTY) {
             return Err(*empty);
         } else if operands.is_small(const { inline_limit(RANK) }) {
-            operands.for_each(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |at| total = self.adder.add(at, total),
-            );
+            total = self.in_order(operands.firsts());
         } else {
             // Copies are lent, so that the path above keeps the originals in registers.
             let (mut operands, mut lent) = (operands, total);
@@ -276,17 +195,14 @@ where
             // SAFETY: the caller's, and operands 0 and 1 are an accumulator that every row is added to.
             if !unsafe { operands.run_in_blocks(body, &Self::across(), block, ROWS) } {
                 // No loop is around this one, so it is only ever reduced across its rows.
-                let (reduced, mut result) =
-                    (self.erase::<Output>(0, Self::across()), MaybeUninit::<Output>::uninit());
+                let (reduced, mut result) = (
+                    self.erase(0, Self::across(), Self::across()),
+                    MaybeUninit::<Output>::uninit(),
+                );
                 // SAFETY: the caller's, and a reduction that succeeds has written its result.
                 return unsafe {
-                    one(
-                        &reduced.0,
-                        &index,
-                        result.as_mut_ptr().cast(),
-                        TRAITS & traits::THREADS != 0,
-                    )
-                    .map(|()| result.assume_init())
+                    one(&reduced, &index, result.as_mut_ptr().cast(), TRAITS & traits::THREADS != 0)
+                        .map(|()| result.assume_init())
                 };
             }
             total = lent;
@@ -310,12 +226,20 @@ unsafe fn one(
         .map_err(|error| *error)
 }
 
-impl<Output> Reduced<'_, Output> {
+impl<Output, const RANK: usize> Reduced<'_, Output, RANK> {
     /// The results as an operand, which is expected to change along a row if `moves`.
-    #[inline]
-    pub fn operand<const RANK: usize>(&self, moves: bool) -> Strided<'_, RANK> {
-        let (size, first) = (size_of::<Output>(), core::ptr::null_mut());
-        let expected = if moves { size as isize } else { 0 };
-        Strided(Operand { kind: Kind::Reduced(&self.0), first, size, expected }, [0; RANK])
+    #[inline(always)]
+    pub fn operand(&self, moves: bool) -> Strided<'_, RANK> {
+        let (kind, first, strides) = match self.0 {
+            Results::Ready(first, strides) => (Kind::Place, first, strides),
+            Results::ByTiles(ref reduction) => {
+                (Kind::Reduced(reduction), core::ptr::null_mut(), [0; RANK])
+            }
+        };
+        let size = size_of::<Output>();
+        Strided(
+            Operand { kind, first, size, expected: if moves { size as isize } else { 0 } },
+            strides,
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! Chooses the rows, the columns, the tiles and the kernel of a pass, from its strides.
 
-use super::formula::{Axes, Axis, Formula, Kernel, Kind, Step};
-use super::kernel::has_vector_kernels;
+use super::formula::{Axes, Axis, Formula, Kernel, Kind, Operand, Step};
+use super::kernel::{VERY_SHORT, has_vector_kernels};
 use crate::arch::CACHE_LINE;
 
 /// The bytes for the buffers of one tile, which share the nearest cache with the data.
@@ -17,9 +17,8 @@ const CROSSED_ROWS: usize = 32;
 /// Fewer elements do not repay choosing a copy kernel.
 const FEW: usize = 256;
 
-/// Rows this short leave a vector loop no room, and these leave a scalar one none.
+/// Rows this short leave a vector loop no room, and [`VERY_SHORT`] ones leave a scalar loop none.
 const SHORT: usize = 15;
-const VERY_SHORT: usize = 4;
 
 /// What a pass may do with the order of its elements.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +74,7 @@ impl Layout<'_> {
         let size = self.formula.operands[operand].size as isize;
         match self.formula.operands[operand].kind {
             _ if operand < self.redirected => step.slots * size,
-            Kind::Reduced(reduction) => isize::from(step.moves(&reduction.formula)) * size,
+            Kind::Reduced(reduction) => isize::from(step.moves(reduction)) * size,
             _ => step.stride(operand),
         }
     }
@@ -118,9 +117,15 @@ impl Layout<'_> {
         }
         let has_vectors = order != Order::Elements && has_vector_kernels();
         let is_narrow = |len| may_tile && axes[0].len <= len && axes[1].len > 4 * axes[0].len;
-        tiling.flat =
-            has_vectors && is_narrow(SHORT) && self.fit(axes, &mut tiling, order, Staging::Flat);
-        if !tiling.flat {
+        let suits = |_: &Kernel| has_vectors && is_narrow(VERY_SHORT) && self.rows_abut(axes);
+        if let Some(narrow) = kernels.narrow.filter(suits) {
+            tiling.kernel = narrow;
+        } else if has_vectors
+            && is_narrow(SHORT)
+            && self.fit(axes, &mut tiling, order, Staging::Flat)
+        {
+            tiling.flat = true;
+        } else {
             if is_narrow(VERY_SHORT) {
                 axes.swap(0, 1);
                 crosses = true;
@@ -161,6 +166,20 @@ impl Layout<'_> {
         tiling
     }
 
+    /// Whether the strides are those of the `narrow` kernel.
+    fn rows_abut(self, axes: &[Axis<'_>]) -> bool {
+        let abuts = |(number, operand): (usize, &Operand<'_>)| {
+            let between = match operand.expected {
+                0 => operand.size as isize,
+                along => along.wrapping_mul(axes[0].len as isize),
+            };
+            !matches!(operand.kind, Kind::Index)
+                && self.stride(number, axes[0].strides) == operand.expected
+                && self.stride(number, axes[1].strides) == between
+        };
+        axes[0].len > 1 && self.formula.operands.iter().enumerate().all(abuts)
+    }
+
     /// Sets a vector kernel that suits the strides, if there is one.
     fn fit(self, axes: &[Axis<'_>], tiling: &mut Tiling, order: Order, staging: Staging) -> bool {
         let Formula { kernels, operands, .. } = self.formula;
@@ -181,7 +200,8 @@ impl Layout<'_> {
                     }
                 };
                 let suits = match operand.kind {
-                    Kind::Index => dense || wanted != 0 || stride == 0,
+                    Kind::Count => true,
+                    Kind::Index if dense => true,
                     _ => stride == wanted,
                 };
                 if suits && (!flat || rows_follow()) {

@@ -87,7 +87,7 @@ impl<const RANK: usize> Domain<RANK> {
     /// An operand that a reduction fills in.
     #[inline]
     pub fn blank(&self) -> Strided<'static, RANK> {
-        counter(RANK, 0, 0, true)
+        counter(RANK, 0, 0, false)
     }
 }
 

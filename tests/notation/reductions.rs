@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use stridewise::{Error, Section, section, try_section};
+use stridewise::{Error, Section, SectionMut, section, try_section};
 
 use crate::{grid, refusal};
 
@@ -252,4 +252,48 @@ fn a_small_reduction_that_overflows_or_is_not_needed_writes_nothing() {
     assert_eq!(sums, [7; 2]);
     let (mut none, zeros) = ([[0; 0]; 2], [[0; 2]; 2]);
     section![none[#r][#c] = #sum(1 / zeros[#r][..])];
+}
+
+#[test]
+fn many_small_products_and_windows_are_those_of_the_loops() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..60 {
+        let [count, n, k] =
+            [[20, 300, 1500][random.usize(..3)], random.usize(1..6), random.usize(1..10)];
+        let data = Vec::from_iter((0..count * 90).map(|_| f64::from(random.i8(-3..4))));
+        let lay = [Section::new, Section::column_major][random.usize(..2)];
+        let (a, b) = (
+            lay(&data[..count * n * k], [count, n, k]).unwrap(),
+            lay(&data[9..][..count * k * n], [count, k, n]).unwrap(),
+        );
+        let (mut products, mut outer) = (vec![0.0; count * n * n], vec![0.0; count * n * n]);
+        let mut c = SectionMut::new(&mut products, [count, n, n]).unwrap();
+        let mut d = SectionMut::new(&mut outer, [count, n, n]).unwrap();
+        section![c[#p][#i][#j] = #sum(a[#p][#i][#k] * b[#p][#k][#j])];
+        section![d[#p][#i][#j] = a[#p][#i][0] * b[#p][0][#j]];
+        for at in 0..count * n * n {
+            let [p, i, j] = [at / n / n, at / n % n, at % n];
+            let term = |k| a[[p, i, k]] * b[[p, k, j]];
+            assert_eq!((products[at], outer[at]), ((0..k).map(term).sum(), term(0)));
+        }
+
+        let (image, shape @ [h, w]) =
+            (Section::new(&data, [count, 90]).unwrap(), [count / k, 90 / k]);
+        let (mut sums, mut places) = (vec![0; h * w], vec![[0; 2]; h * w]);
+        let (mut s, mut m) = (
+            SectionMut::new(&mut sums, shape).unwrap(),
+            SectionMut::new(&mut places, shape).unwrap(),
+        );
+        section![s[#y][#x] = #sum(image[k * #y + #i][k * #x + #j] as i32) for #i in 0:k, #j in 0:k];
+        section![m[#y][#x] = #argmax(image[k * #y + #i][k * #x + #j]) for #i in 0:k, #j in 0:k];
+        for at in 0..h * w {
+            let window = section![image[at / w * k:+k][at % w * k:+k]].to_vec();
+            let greatest = window.iter().copied().reduce(f64::max);
+            let first = window.iter().position(|&x| Some(x) == greatest).unwrap();
+            assert_eq!(
+                (f64::from(sums[at]), places[at]),
+                (window.iter().sum(), [first / k, first % k])
+            );
+        }
+    }
 }

@@ -24,7 +24,10 @@ fn sums_have_the_same_bits_with_any_threads_and_instructions() {
                 let (mut across, mut down) = (vec![0.0; rows], vec![0.0; columns]);
                 $macro![across[#r] = #sum(a[#r][..])];
                 $macro![down[#c] = #sum(a[::-1][#c] * a[..][#c])];
-                (across, down, $macro![#sum(a[1:][..])], $macro![#argmax(a[..][..])])
+                let mut windows = vec![0.0; rows / 3 * (columns / 5)];
+                let mut each = SectionMut::new(&mut windows, [rows / 3, columns / 5]).unwrap();
+                $macro![each[#y][#x] = #sum(a[3 * #y + #i][5 * #x + #j]) for #i in 0:3, #j in 0:5];
+                (across, down, windows, $macro![#sum(a[1:][..])], $macro![#argmax(a[..][..])])
             }};
         }
         let expected = sums!(section);

@@ -190,7 +190,7 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn rows(&self, at: At<K>, between_rows: &[isize; K], columns: usize) {
         debug_assert!(between_rows[0] == size_of::<V::First>() as isize && columns <= SHORT_ROW);
-        // SAFETY: the caller's. A reduction uses this where its only other axis is that of the results.
+        // SAFETY: the caller's. A reduction gives this the results as its rows.
         unsafe {
             if const { V::COUNTS } {
                 self.reduce::<V, K, 8>(at, between_rows, columns)

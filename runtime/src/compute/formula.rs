@@ -108,8 +108,8 @@ pub(crate) struct Reduction<'a> {
     pub(crate) free: u64,
     /// The loops that reduce each row to one accumulator. Those of `formula` have one for each column.
     pub(crate) across: Kernels,
-    /// The same for rows that are too short to deal among lanes.
-    pub(crate) across_short: Kernels,
+    /// The same for short rows, whose accumulators follow each other.
+    pub(crate) jammed: Kernels,
     pub(crate) accumulator: Accumulator,
 }
 

@@ -13,9 +13,14 @@ use crate::{Error, copy, nest};
 /// Only a reduction can fail once the loop has started.
 pub(super) type Outcome = Result<(), &'static Error>;
 
-/// Writes the results of a reduction at each step of an axis, from a position, to a dense row.
-pub(super) type Reduce =
-    for<'a> unsafe fn(&'a Reduction<'a>, Axis<'a>, &mut Position, *mut u8, bool) -> Outcome;
+/// Writes the results of a reduction for some columns and rows, from a position, to rows with that pitch.
+pub(super) type Reduce = for<'a> unsafe fn(
+    &'a Reduction<'a>,
+    [Axis<'a>; 2],
+    &mut Position,
+    (*mut u8, usize),
+    bool,
+) -> Outcome;
 
 /// One walk over a nest.
 #[derive(Clone, Copy)]
@@ -169,6 +174,10 @@ impl<'a> Walk<'a> {
                 });
             }
         }
+        // Short axes that gave up their place are walked while their tile is cached.
+        let below = |place| levels.iter().take_while(|level| level.place < place).count();
+        let (tiled, displaced) = (below(2), below(2 + self.tiling.displaced));
+        levels[..displaced].rotate_left(tiled);
         // The loops that a reduction lacks go inside, so that it is computed once for them.
         if !self.buffers.is_empty()
             && self.pass.order == Order::Free
@@ -244,18 +253,11 @@ impl<'a> Walk<'a> {
             [_, 0] => (columns, rows.take(1)),
             _ => (columns, rows),
         };
-        let step = along.strides.inside(reduction);
-        let (mut row, mut outcome) = (start, Ok(()));
-        across.tiles(1, position, |_, position| {
-            let along = Axis { len: along.len, strides: step };
-            // SAFETY: these are the tile's positions, and the buffer has a row for their results.
-            let reduce = |()| unsafe {
-                (self.pass.reduce)(reduction, along, position, row, self.pass.threads)
-            };
-            outcome = outcome.and_then(reduce);
-            row = row.wrapping_offset(strides[1]);
-        });
-        outcome
+        let inside =
+            |axis: Axis<'a>| Axis { len: axis.len, strides: axis.strides.inside(reduction) };
+        let (results, out) = ([inside(along), inside(across)], (start, self.tiling.columns));
+        // SAFETY: these are the tile's positions, and the buffer has room for their results.
+        unsafe { (self.pass.reduce)(reduction, results, position, out, self.pass.threads) }
     }
 
     fn describe(&self, tile: Tile<'_>, position: &Position) -> (usize, usize) {

@@ -25,57 +25,83 @@ const SHORT_ROW: usize = 32;
 const FEW: usize = 15;
 const VERY_FEW: usize = 4;
 
-/// Where the values of one result are several rows, so few do not repay the call of a kernel.
+/// So few values do not repay the call of a kernel for one result, and so few results for a row each.
 const SMALL_TILE: usize = 128;
+const FEW_RESULTS: usize = 7;
 
 /// The most whole blocks that one accumulator takes in order. It takes more rows if they are shorter.
 pub(super) const ROWS: usize = 8;
+
+/// How the values reach the accumulators.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// The results are the row, and each has that many lanes.
+    Down(usize),
+    /// The values of one result are the rows of a tile.
+    Across,
+    /// A tile has a short row of values for each result.
+    Jammed,
+}
+
+impl Form {
+    fn lanes(self) -> usize {
+        if let Self::Down(lanes) = self { lanes } else { 1 }
+    }
+}
 
 /// The accumulators of some results.
 #[derive(Clone, Copy)]
 struct Plan<'a> {
     reduction: &'a Reduction<'a>,
-    results: Axis<'a>,
-    /// How many each result has, or 0 if it has one that takes whole rows.
-    lanes: usize,
+    /// The columns of the results, and their rows.
+    results: [Axis<'a>; 2],
+    form: Form,
 }
 
-/// Writes the result at each step of `results` from `position` to the row at `out`.
+/// Writes the results at those `columns` and `rows` from `position` to `out`, whose rows lie `pitch`
+/// results apart.
 ///
 /// # Safety
 /// Those positions are inside the shape, and `out` has room. If `threads`, the body may be run on
 /// several.
 pub(super) unsafe fn reduce<'a>(
     reduction: &'a Reduction<'a>,
-    results: Axis<'a>,
+    [columns, rows]: [Axis<'a>; 2],
     position: &mut Position,
-    mut out: *mut u8,
+    (mut out, pitch): (*mut u8, usize),
     threads: bool,
 ) -> Outcome {
     let Reduction { formula, accumulator, .. } = reduction;
     let (mut own, mut start) = (Axes::new(), Position::default());
     start.copy_from(position);
     let capacity = HALF / formula.operands[0].size.max(formula.operands[1].size);
-    let lanes = arrange(reduction, &mut own, &mut start).min(capacity);
+    let form = arrange(reduction, &mut own, &mut start, capacity);
     if let (0, Some(empty)) = (count(&own), accumulator.empty) {
         return Err(empty);
     }
     let (mut scratch, mut outcome) = (Scratch::<{ 2 * HALF }>::new(), Ok(()));
-    let mut slots = halves(&mut scratch);
-    let is_in_place = accumulator.is_result && lanes <= 1;
-    let needs_scratch = !is_in_place || Plan { reduction, results, lanes }.must_halve(&own);
-    let tile = if needs_scratch { capacity / lanes.max(1) } else { results.len };
-    results.tiles(tile, &mut start, |results, start| {
-        let work = || count(&own).saturating_mul(results.len).saturating_mul(formula.work());
-        let pieces = if threads { threads::pieces(work()) } else { 1 };
-        slots[0] = if is_in_place { out } else { slots[0] };
-        // SAFETY: the caller's, and the slots have room for the lanes of these results.
-        outcome = outcome.and_then(|()| unsafe {
-            Plan { reduction, results, lanes }.accumulate(&mut own, start, slots, pieces)?;
-            let fits = is_in_place || (accumulator.finish)(slots, [lanes.max(1), results.len], out);
-            accumulator.overflow.filter(|_| !fits).map_or(Ok(()), Err)
+    let (mut slots, plan) =
+        (halves(&mut scratch), Plan { reduction, results: [columns, rows], form });
+    let is_in_place = accumulator.is_result && form.lanes() == 1;
+    let most =
+        if is_in_place && !plan.must_halve(&own) { usize::MAX } else { capacity / form.lanes() };
+    let takes_rows = rows.len > 1 && form.lanes() == 1 && pitch == columns.len && pitch <= most;
+    rows.tiles(if takes_rows { most / pitch } else { 1 }, &mut start, |rows, start| {
+        let mut row = out;
+        columns.tiles(most, start, |columns, start| {
+            let (plan, len) = (Plan { results: [columns, rows], ..plan }, columns.len * rows.len);
+            let work = || count(&own).saturating_mul(len).saturating_mul(formula.work());
+            let pieces = if threads { threads::pieces(work()) } else { 1 };
+            slots[0] = if is_in_place { row } else { slots[0] };
+            // SAFETY: the caller's, and the slots have room for the lanes of these results.
+            outcome = outcome.and_then(|()| unsafe {
+                plan.accumulate(&mut own, start, slots, pieces)?;
+                let fits = is_in_place || (accumulator.finish)(slots, [form.lanes(), len], row);
+                accumulator.overflow.filter(|_| !fits).map_or(Ok(()), Err)
+            });
+            row = row.wrapping_add(len * accumulator.size);
         });
-        out = out.wrapping_add(results.len * accumulator.size);
+        out = out.wrapping_add(rows.len * pitch * accumulator.size);
     });
     outcome
 }
@@ -85,55 +111,70 @@ fn halves(scratch: &mut Scratch<{ 2 * HALF }>) -> Slots {
     [start, start.wrapping_add(HALF)]
 }
 
-/// Lists a reduction's `own` axes, of which there is then at least one, and chooses the lanes.
-fn arrange<'a>(reduction: &'a Reduction<'a>, own: &mut Axes<'a>, start: &mut Position) -> usize {
-    let Reduction { formula, accumulator, free, .. } = reduction;
+/// Lists a reduction's `own` axes, of which there is then at least one, and chooses a form with at most
+/// `capacity` lanes.
+fn arrange<'a>(
+    reduction: &'a Reduction<'a>,
+    own: &mut Axes<'a>,
+    start: &mut Position,
+    capacity: usize,
+) -> Form {
+    let (Reduction { formula, free, .. }, counts) = (reduction, reduction.accumulator.counts);
     formula.nest(formula.axes).for_each(|axis| own.push(axis));
     let cost = |axis: &Axis<'_>| axis.strides.cost();
-    if !accumulator.counts {
+    if !counts {
         own.iter_mut().for_each(|axis| ascend(axis, start));
         nest::order(own, cost);
     }
     join(own);
-    let nearest = formula.nest(*free).map(|axis| (cost(&axis), axis)).min_by_key(|&(cost, _)| cost);
-    // Values that are counted have no lanes, so a short row of their results would leave a loop idle.
-    let short = if accumulator.counts && count(own) > FEW { 2 * VERY_FEW - 1 } else { 0 };
-    let is_across = nearest.is_none_or(|(least, results)| {
-        let repays_a_tile = own.len() == 1 || count(own) > SMALL_TILE;
-        results.len <= short || (repays_a_tile && own.iter().any(|axis| cost(axis) <= least))
-    });
-    if accumulator.counts && is_across {
+    if own.is_empty() {
+        own.push(formula.once());
+    }
+    let (values, row) = (count(own), own[0].len);
+    let nearest = formula.nest(*free).map(|axis| (cost(&axis), axis.len)).min();
+    if let Some((least, results)) = nearest {
+        // Values that are counted have no lanes, so a short row of their results would leave a loop idle.
+        let prefers_rows = (counts && values > FEW && results <= FEW_RESULTS)
+            || (values > 1 && own.iter().any(|axis| cost(axis) <= least));
+        let may_jam = match own.get(1) {
+            None => values > FEW || results > FEW_RESULTS,
+            Some(rows) => !counts && row >= VERY_FEW && results > FEW_RESULTS.max(rows.len / 4),
+        };
+        if prefers_rows && may_jam && row <= adder::SHORT_ROW {
+            return Form::Jammed;
+        } else if !prefers_rows || values <= SMALL_TILE {
+            let repeats = !counts && results < SHORT_ROW;
+            let lanes = if repeats { (LONG_ROW / results.max(1)).min(row / 8) } else { 1 };
+            return Form::Down(lanes.clamp(1, capacity));
+        }
+    }
+    if counts {
         nest::order(own, cost);
         join(own);
     }
-    match &own[..] {
-        [] => own.push(formula.once()),
-        [inner, outer, ..] if is_across && inner.len <= VERY_FEW && inner.len < outer.len => {
-            own.swap(0, 1)
-        }
-        _ => {}
+    if matches!(&own[..], [inner, outer, ..] if inner.len <= VERY_FEW && inner.len < outer.len) {
+        own.swap(0, 1);
     }
-    match nearest {
-        _ if is_across => 0,
-        Some((_, Axis { len: short @ ..SHORT_ROW, .. })) if !accumulator.counts => {
-            (LONG_ROW / short.max(1)).min(own[0].len / 8).max(1)
-        }
-        _ => 1,
-    }
+    Form::Across
 }
 
 impl<'a> Plan<'a> {
     /// How many values of the innermost axis an accumulator, or a result's lanes, take at once.
     fn unit(&self) -> usize {
-        if self.lanes == 0 { self.reduction.accumulator.block } else { self.lanes }
+        if let Form::Down(lanes) = self.form { lanes } else { self.reduction.accumulator.block }
+    }
+
+    /// The number of accumulators.
+    fn len(&self) -> usize {
+        self.results[0].len * self.results[1].len * self.form.lanes()
     }
 
     /// Whether `own` has more values than an accumulator takes in order.
     fn must_halve(&self, own: &[Axis<'_>]) -> bool {
         let run = own[0].len.div_ceil(self.unit()).saturating_mul(count(&own[1..]));
-        run > match (self.lanes, self.reduction.accumulator.run) {
-            (0, run) => (ROWS * self.unit() / own[0].len.max(1)).min(run).max(ROWS),
-            (_, run) => run,
+        run > match (self.form, self.reduction.accumulator.run) {
+            (Form::Down(_), run) => run,
+            (_, run) => (ROWS * self.unit() / own[0].len.max(1)).min(run).max(ROWS),
         }
     }
 
@@ -183,7 +224,7 @@ impl<'a> Plan<'a> {
                 || self.accumulate(own, start, slots, pieces / 2),
                 || self.accumulate(&mut other, &mut middle, more, pieces - pieces / 2),
             )?;
-            (self.reduction.accumulator.merge)(slots, more, self.results.len * self.lanes.max(1));
+            (self.reduction.accumulator.merge)(slots, more, self.len());
         }
         own[place] = whole;
         Ok(())
@@ -196,33 +237,41 @@ impl<'a> Plan<'a> {
         slots: Slots,
         threads: bool,
     ) -> Outcome {
-        let (Self { reduction, mut results, lanes }, unit) = (*self, self.unit());
-        let (kernels, order) = if lanes == 0 {
-            let is_short = own.len() == 1 && own[0].len <= adder::SHORT_ROW;
-            (if is_short { reduction.across_short } else { reduction.across }, Order::WholeRows)
-        } else {
-            (reduction.formula.kernels, Order::Free)
+        let (Self { reduction, results: [mut columns, mut rows], form }, unit) =
+            (*self, self.unit());
+        let (kernels, order) = match form {
+            Form::Down(_) => (reduction.formula.kernels, Order::Free),
+            Form::Across => (reduction.across, Order::WholeRows),
+            Form::Jammed => (reduction.jammed, Order::WholeRows),
         };
         let formula = &Formula { kernels, ..reduction.formula };
         let pass = Pass { formula, slots: &slots, order, threads, rehearsal: false, reduce };
         let (mut inner, whole) = (own[0], own[0].len / unit);
-        (results.strides.slots, inner.strides.slots) =
-            (1, if lanes == 0 { 0 } else { results.len as isize });
+        (columns.strides.slots, rows.strides.slots) = (1, columns.len as isize);
+        inner.strides.slots = if let Form::Down(_) = form { columns.len as isize } else { 0 };
         let units = Axis { len: whole, strides: own[0].strides.times(unit as isize) };
+        // A kernel gains by rows of values only if it can take several at once, and each is long.
+        let rows_first = form == Form::Down(1) && (whole < VERY_FEW || columns.len <= FEW);
 
         // SAFETY: the slots have room, as the caller vouches.
-        unsafe { (reduction.accumulator.start)(slots, results.len * lanes.max(1)) };
+        unsafe { (reduction.accumulator.start)(slots, self.len()) };
         let mut axes = Axes::new();
         for (len, units, skipped) in
             [(unit, units, 0), (inner.len % unit, units.take(1), whole * unit)]
         {
+            if len == 0 || units.len == 0 {
+                continue;
+            }
             axes.clear();
-            axes.extend((lanes > 0).then_some(results));
+            axes.extend(matches!(form, Form::Down(_)).then_some(columns));
+            axes.extend((rows_first && rows.len > 1).then_some(rows));
             axes.push(inner.take(len));
+            axes.extend((form == Form::Jammed).then_some(columns));
             for axis in [&units].into_iter().chain(&own[1..]).filter(|axis| axis.len != 1) {
                 axes.push(Axis { strides: Step { ordered: true, ..axis.strides }, ..*axis });
             }
-            axes.extend((lanes == 0).then_some(results));
+            axes.extend((form == Form::Across).then_some(columns));
+            axes.extend((!rows_first && rows.len > 1).then_some(rows));
             if count(&axes) > 0 {
                 own[0].advance(start, skipped);
                 start.slot = 0;

@@ -150,10 +150,10 @@ where
 
     /// `kernels` have an accumulator for each column.
     #[inline]
-    fn erase(&self, free: u64, kernels: Kernels, across_short: Kernels) -> Reduction<'_> {
+    fn erase(&self, free: u64, kernels: Kernels, jammed: Kernels) -> Reduction<'_> {
         let formula = self.operands.formula((&raw const self.adder).cast(), kernels);
         let (across, accumulator) = (Self::across(), accumulator::<Op, V>());
-        Reduction { formula, free, across, across_short, accumulator }
+        Reduction { formula, free, across, jammed, accumulator }
     }
 
     #[inline(always)]
@@ -222,7 +222,7 @@ unsafe fn one(
     let mut position = Position::default();
     position.set(index.iter().copied());
     // SAFETY: the caller's.
-    unsafe { reduce(reduction, reduction.formula.once(), &mut position, out, threads) }
+    unsafe { reduce(reduction, [reduction.formula.once(); 2], &mut position, (out, 1), threads) }
         .map_err(|error| *error)
 }
 

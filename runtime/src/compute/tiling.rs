@@ -17,6 +17,9 @@ const CROSSED_ROWS: usize = 32;
 /// Fewer elements do not repay choosing a copy kernel.
 const FEW: usize = 256;
 
+/// So few do not repay the call of a kernel.
+const TINY: usize = 64;
+
 /// Rows this short leave a vector loop no room, and [`VERY_SHORT`] ones leave a scalar loop none.
 const SHORT: usize = 15;
 
@@ -43,6 +46,8 @@ pub(super) struct Tiling {
     pub(super) columns: usize,
     /// Whether the kernel takes a whole tile as one row.
     pub(super) flat: bool,
+    /// How many of the next axes are short ones that a longer has displaced from the tile.
+    pub(super) displaced: usize,
     /// A bit for each operand that is copied to a dense buffer.
     staged: u32,
 }
@@ -98,6 +103,7 @@ impl Layout<'_> {
             rows: usize::MAX,
             columns: usize::MAX,
             flat: false,
+            displaced: 0,
             staged: 0,
         };
         let is_free = |axis: &Axis<'_>| order == Order::Free && !axis.strides.ordered;
@@ -114,6 +120,14 @@ impl Layout<'_> {
         if let Some(at) = (2..axes.len()).find(crossing).filter(|_| may_tile && !crosses) {
             axes[1..=at].rotate_right(1);
             crosses = true;
+        }
+        let is_long = |&at: &usize| is_free(&axes[at]) && axes[at].len > SHORT;
+        let is_tiny = is_free(&axes[0])
+            && axes[0].len.saturating_mul(axes[1].len) <= TINY
+            && axes[1].len <= SHORT;
+        if let Some(at) = (2..axes.len()).find(is_long).filter(|_| is_tiny) {
+            axes[1..=at].rotate_right(1);
+            (tiling.displaced, crosses) = (at - 1, true);
         }
         let has_vectors = order != Order::Elements && has_vector_kernels();
         let is_narrow = |len| may_tile && axes[0].len <= len && axes[1].len > 4 * axes[0].len;

@@ -148,18 +148,25 @@ impl Writer {
         }
     }
 
-    /// A reduction along an axis of its own.
+    /// A reduction along one or two axes of its own.
     fn reduction(&mut self, axes: &[usize]) -> Spelled {
-        let own = self.axes;
-        self.axes += 1;
-        let all = [axes, &[own]].concat();
+        let operation = self.random.u8(..4);
+        let count = if operation < 3 { self.random.usize(1..3) } else { 1 };
+        let own = Vec::from_iter(self.axes..self.axes + count);
+        self.axes += count;
+        let all = [axes, &own].concat();
         let (base, other, free) =
             (self.random.usize(..3), self.random.usize(..3), self.random.usize(..=axes.len()));
-        let first = self.part(base, &all[free..], &[own]);
+        let first = self.part(base, &all[free..], &own);
         let Spelled { ours, plain } =
-            combine("($0 + $1)", &[first, self.part(other, &[own], &all[free..])]);
-        let values = format!("(0..n{own}).map(|i{own}| {plain})");
-        let (ours, plain) = match self.random.u8(..4) {
+            combine("($0 + $1)", &[first, self.part(other, &own, &all[free..])]);
+        let values = match own[..] {
+            [i, j] => format!(
+                "(0..n{i} * n{j}).map(|k| (k / n{j}, k % n{j})).map(|(i{i}, i{j})| {plain})"
+            ),
+            _ => format!("(0..n{0}).map(|i{0}| {plain})", own[0]),
+        };
+        let (ours, plain) = match operation {
             0 => (format!("#sum({ours})"), format!("{values}.sum::<T>()")),
             1 => (format!("#min({ours})"), format!("{values}.min().unwrap()")),
             2 => (

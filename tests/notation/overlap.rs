@@ -306,3 +306,19 @@ fn a_mask_over_several_axes_does_not_hide_that_fields_are_the_same() {
     assert!(try_section![mut a[mask[..][..] == true].0.1, a[..][..].0.1].is_err());
     assert!(try_section![mut a[mask[..][..] == true].0.1, a[..][..].0.0].is_ok());
 }
+
+#[test]
+fn every_row_is_done_when_each_is_longer_than_the_window() {
+    let before: Vec<[usize; 7001]> =
+        (0..3).map(|row| std::array::from_fn(|n| 10_000 * row + n)).collect();
+    let (mut mirrored, mut halved) = (before.clone(), before.clone());
+    section![mirrored[..][::-1] = mirrored[..][..]];
+    section![halved[..][:3500] += halved[..][1::2]];
+    for (row, n) in (0..3).flat_map(|row| (0..7001).map(move |n| (row, n))) {
+        let added = if n < 3500 { before[row][2 * n + 1] } else { 0 };
+        assert_eq!(
+            (mirrored[row][n], halved[row][n]),
+            (before[row][7000 - n], before[row][n] + added)
+        );
+    }
+}

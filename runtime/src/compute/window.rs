@@ -151,6 +151,7 @@ impl Window {
                 (position.slot, axes[self.place].len) = (slot as isize, len);
                 let outcome = work(axes, position);
                 cut.rewind(position, first);
+                axes[self.place] = cut;
                 outcome
             };
         let (mut left, mut slot, mut waiting) = (0..cut.len, 0, ArrayVec::<_, 4>::new());

@@ -384,3 +384,22 @@ fn streams_are_readers_and_writers() {
     let error = flags.unpacker().write_all(&[1, 2, 1]).unwrap_err();
     assert_eq!((error.kind(), flags), (io::ErrorKind::InvalidData, [true, false, false]));
 }
+
+#[test]
+fn a_plan_of_any_runs_swaps_them_in_one_call() {
+    let data = Vec::from_iter((0..4000u32).map(|n| n.wrapping_mul(0x0102_0305)));
+    for len in [1, 3, 4, 5, 8, 11, 70] {
+        let row = Layout::vector(3, len, -(len as isize) - 1, &Layout::U32);
+        let plan = Layout::vector(2, 1, 2, &row).commit();
+        let (source, mut back) = (plan.over(&data, 1000, 3).unwrap(), vec![0u32; 4000]);
+        let (mut expected, mut packed) = (source.pack_to_vec(), vec![0; source.packed_size()]);
+        source.pack_big_endian(&mut packed).unwrap();
+        plan.over_mut(&mut back, 1000, 3).unwrap().unpack_big_endian(&packed).unwrap();
+        assert_eq!(plan.over(&back, 1000, 3).unwrap().pack_to_vec(), expected);
+        assert_eq!(back.iter().filter(|&&word| word != 0).count(), 18 * len);
+        for word in expected.as_chunks_mut().0 {
+            *word = u32::from_ne_bytes(*word).to_be_bytes();
+        }
+        assert_eq!(packed, expected);
+    }
+}

@@ -11,8 +11,8 @@ use fastrand::Rng;
 use region::Protection;
 
 use super::choose::Job;
-use super::plane::{Axis, Direction, Pointers, Step};
-use super::swap::{reverse, with_vectors};
+use super::plane::{Axis, Direction, Plane, Pointers, Step};
+use super::swap::{by_lanes, reverse, with_vectors};
 use super::tiling::Tiling;
 use super::walk::move_leaves;
 use crate::arch::Isa;
@@ -424,6 +424,36 @@ fn swapped_runs_match_the_model() {
             // SAFETY: both sides have `len` bytes from `skip`, and the CPU has this back end.
             unsafe { kernel(dst[skip..].as_mut_ptr(), src[skip..].as_ptr(), len, width) };
             assert!(*dst == *expected, "{count} scalars of {width} bytes ({})", isa.name());
+        }
+    }
+}
+
+#[test]
+fn swapped_planes_match_the_model() {
+    let mut rig = Rig::new(15);
+    let lens = |width: usize| (16..80).step_by(width).map(move |len| (width, len));
+    for (width, len) in [2, 4, 8, 16].into_iter().flat_map(lens) {
+        for low in back_ends().filter(|isa| isa.is_vector()).flat_map(|_| [true, false]) {
+            let (count, strides) =
+                (rig.rng.usize(1..11), Step { dst: len as isize + 3, src: len as isize + 5 });
+            let [to, from] = [3, 5].map(|gap| 2 * count * (len + gap) - gap);
+            let [dst, src] = &mut rig.sides;
+            let ((dst, skip), (src, _)) = (dst.flush(to, low), src.flush(from, low));
+            dst.fill(SENTINEL);
+            rig.rng.fill(src);
+            let mut expected = dst.to_vec();
+            for run in 0..2 * count {
+                let swapped = &mut expected[skip + run * (len + 3)..][..len];
+                swapped.copy_from_slice(&src[skip + run * (len + 5)..][..len]);
+                swapped.chunks_mut(width).for_each(<[u8]>::reverse);
+            }
+            let rows = Axis { len: 2, strides: nest::Strides::times(strides, count as isize) };
+            let at = Pointers { dst: dst[skip..].as_mut_ptr(), src: src[skip..].as_ptr() };
+            // SAFETY: both sides have all the runs from `skip`, and the CPU has vectors.
+            unsafe {
+                by_lanes(at, &Plane { cols: Axis { len: count, strides }, rows }, len, width)
+            };
+            assert!(*dst == *expected, "runs of {len} bytes, in scalars of {width}");
         }
     }
 }

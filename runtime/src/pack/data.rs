@@ -234,6 +234,11 @@ impl Region<'_> {
                 (Some(width), Place::Dataloop(base, dataloop)) if copy::has_long_runs(dataloop) => {
                     copy::swap_range(direction, dataloop, *base, range, packed, width);
                 }
+                (Some(width), Place::Dataloop(base, dataloop))
+                    if range.len() == self.size && copy::has_whole_lanes(dataloop) =>
+                {
+                    copy::swap_all(direction, dataloop, *base, packed, width);
+                }
                 _ => {
                     while !range.is_empty() {
                         let mut end = range.end.min(range.start + STAGE);

@@ -14,6 +14,9 @@ use super::unpacker::Unpacker;
 use crate::copy;
 use crate::describe::Error;
 
+/// No kernel could gain on one run of so few bytes what it takes to choose it.
+const SHORT_RUN: usize = 64 << 10;
+
 /// Copies `source` into `destination`, whatever their shapes, as if by packing and unpacking, but
 /// with no buffer that grows with the data.
 ///
@@ -55,7 +58,16 @@ fn copy_alike<S: Pack + ?Sized, D: Unpack + ?Sized>(source: &S, destination: &mu
         && from.element.size() == to.element.size()
         && from.element.type_signature() == to.element.type_signature()
         && !to.element.is_checked();
-    if is_alike && source.size() > 0 {
+    let (size, mut span) = (source.size(), to.element.size());
+    for ((&len, &stride), &other) in to.shape.iter().zip(to.strides).zip(from.strides) {
+        let reach = len.saturating_sub(1).saturating_mul(stride as usize);
+        span = if stride == other { span.saturating_add(reach) } else { usize::MAX };
+    }
+    if is_alike && span == size && size <= SHORT_RUN {
+        // SAFETY: the destination's elements are distinct and go up from the first, so they fill its span.
+        // The source's lie likewise, and the rest is as below.
+        unsafe { to.first.copy_from_nonoverlapping(from.first, size) };
+    } else if is_alike && size > 0 {
         // SAFETY: both have these runs, any bytes are valid, and the destination is borrowed uniquely.
         unsafe {
             copy::copy_arrays(

@@ -297,3 +297,34 @@ fn many_small_products_and_windows_are_those_of_the_loops() {
         }
     }
 }
+
+#[test]
+fn the_last_result_takes_its_values_in_the_order_of_the_others() {
+    let mut block = [[0f32; 6]; 5];
+    (block[0][3], block[1][0]) = (1.0, 1.0);
+    let cancelling = [[1e8f32, 1.0, 1.0, 0.0], [-1e8, 1.0, 1.0, 0.0], [0.0; 4], [0.0; 4]];
+    for count in [513, 1025, 2049, 4097] {
+        let (a, b) = (vec![block; count], vec![cancelling; count]);
+        let (mut places, mut sums) = (vec![[9; 2]; count], vec![0.0; count]);
+        section![places[#k] = #argmax(a[#k][..][0:5])];
+        section![sums[#k] = #sum(b[#k][..][0:3])];
+        assert_eq!((places, &sums), (vec![[0, 3]; count], &vec![sums[0]; count]));
+    }
+}
+
+#[test]
+fn results_too_large_for_a_whole_row_of_them_stay_inside_the_target() {
+    #[derive(Clone, Copy, PartialEq, PartialOrd)]
+    struct Large([u64; 32]);
+    impl stridewise::Ordered for Large {
+        const LEAST: Self = Self([0; 32]);
+        const GREATEST: Self = Self([u64::MAX; 32]);
+    }
+    let (b, mut all) = (vec![[Large([1; 32]); 17]; 100], vec![[0; 4]; 101]);
+    let a = &mut all[..100];
+    macro_rules! add {
+        ($($first:literal)*) => { section![a[#i][#c] += 0 $(+ #max(b[#i][$first:+2]).0[0])*] };
+    }
+    add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    assert_eq!(all.split_last(), Some((&[0; 4], &[[16; 4]; 100][..])));
+}

@@ -190,7 +190,8 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn rows(&self, at: At<K>, between_rows: &[isize; K], columns: usize) {
         debug_assert!(between_rows[0] == size_of::<V::First>() as isize && columns <= SHORT_ROW);
-        // SAFETY: the caller's. A reduction gives this the results as its rows.
+        // SAFETY: the caller's. A reduction gives this its results as the rows, and
+        // `Order::WholeRows` never swaps or joins axes.
         unsafe {
             if const { V::COUNTS } {
                 self.reduce::<V, K, 8>(at, between_rows, columns)

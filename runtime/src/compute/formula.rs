@@ -61,10 +61,11 @@ pub(crate) type Kernel = unsafe fn(body: *const (), describe: &dyn Fn(Tile<'_>) 
 
 /// The loops that were compiled for one body.
 ///
-/// All but `strided` and `delayed` may assume that nothing else that they touch in a row overlaps operand 0.
+/// All but `strided` and `delayed` may assume that nothing else that they touch in a row overlaps operand 0,
+/// and `narrow` that nothing in the tile does.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernels {
-    /// For any strides. It takes the elements in order.
+    /// For any strides. An assignment takes its elements in order, and an accumulator its values.
     pub(crate) strided: Kernel,
     /// For the `expected` strides, in vector instructions.
     pub(crate) expected: Option<Kernel>,

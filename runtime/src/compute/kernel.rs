@@ -110,7 +110,8 @@ pub(crate) trait Visit<const K: usize> {
     /// Several rows at once.
     ///
     /// # Safety
-    /// As for [`row`](Self::row), for each of them.
+    /// As for [`row`](Self::row), for each of them. Their elements of operand 0 are the same ones if
+    /// `ROWS_SHARE_TARGET`, and otherwise follow each other.
     #[inline(always)]
     unsafe fn rows(&self, _at: At<K>, _between_rows: &[isize; K], _columns: usize) {}
 }
@@ -262,7 +263,6 @@ unsafe fn narrow_tile<V: Visit<K>, const K: usize>(
     }
 
     let (at, _, (rows, columns)) = ask::<K>(describe, NARROW);
-    debug_assert!((2..=VERY_SHORT).contains(&columns));
     let two: unsafe fn(_, _, _, _) = run::<V, K, 2>;
     let three: unsafe fn(_, _, _, _) = run::<V, K, 3>;
     let four: unsafe fn(_, _, _, _) = run::<V, K, 4>;
@@ -272,7 +272,8 @@ unsafe fn narrow_tile<V: Visit<K>, const K: usize>(
         match columns {
             2 => two(written, &*body.cast(), &at, rows),
             3 => three(written, &*body.cast(), &at, rows),
-            _ => four(written, &*body.cast(), &at, rows),
+            4 => four(written, &*body.cast(), &at, rows),
+            _ => unreachable!("a tiling gives this only whole, very short rows"),
         }
     }
 }
@@ -303,9 +304,11 @@ unsafe fn tile<V: Visit<K>, const K: usize, const FOR: u8, const SLICES: bool>(
 ) {
     let (mut at, between_rows, (rows, columns)) = ask::<K>(describe, FOR);
     let mut done = 0;
+    // Where the columns share an element too, it must take their values a row at a time.
+    let rows_share_target = between_rows[0] == 0 && at.strides[0] != 0;
     // SAFETY: the caller's.
     unsafe {
-        if const { V::ROWS > 1 } && (!V::ROWS_SHARE_TARGET || between_rows[0] == 0) {
+        if const { V::ROWS > 1 } && (rows_share_target || !V::ROWS_SHARE_TARGET) {
             while rows - done >= V::ROWS {
                 lend::<V, K, FOR, SLICES, true>(&*body.cast(), &at, &between_rows, columns);
                 (0..V::ROWS).for_each(|_| advance(&mut at.row, &between_rows));

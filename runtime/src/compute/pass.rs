@@ -54,7 +54,7 @@ struct Buffer {
     strides: [isize; 2],
 }
 
-/// A pass under way.
+/// A pass under way. Each `unsafe fn` has the contract of [`Pass::run`], for the positions that it is given.
 struct Walk<'a> {
     pass: &'a Pass<'a, 'a>,
     tiling: &'a Tiling,
@@ -90,6 +90,9 @@ impl<'a> Pass<'a, '_> {
     }
 
     /// Shares the positions among threads, in about that many pieces.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), here and in `run_alone`.
     #[inline(never)]
     unsafe fn share(&self, axes: &mut Axes<'a>, start: &mut Position, pieces: usize) -> Outcome {
         // Both halves of an axis that a reduction lacks would have to compute it.
@@ -211,7 +214,7 @@ impl<'a> Walk<'a> {
 
     /// Runs the kernel on the tile at `position`.
     unsafe fn visit(&mut self, position: &mut Position) {
-        // SAFETY: the tile is among the caller's positions. `fit` chose the kernel for these strides, and
+        // SAFETY: the tile is among the caller's positions. The tiling chose the kernel for these strides, and
         // only one that assumes no overlap where the order allows it.
         unsafe {
             for (bit, buffer) in self.buffers.iter().enumerate() {

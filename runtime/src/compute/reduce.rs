@@ -49,7 +49,8 @@ impl Form {
     }
 }
 
-/// The accumulators of some results.
+/// The accumulators of some results. Each `unsafe fn` has the contract of [`reduce`], with slots that have
+/// room for them all.
 #[derive(Clone, Copy)]
 struct Plan<'a> {
     reduction: &'a Reduction<'a>,

@@ -132,7 +132,8 @@ impl Layout<'_> {
         let has_vectors = order != Order::Elements && has_vector_kernels();
         let is_narrow = |len| may_tile && axes[0].len <= len && axes[1].len > 4 * axes[0].len;
         let suits = |_: &Kernel| has_vectors && is_narrow(VERY_SHORT) && self.rows_abut(axes);
-        if let Some(narrow) = kernels.narrow.filter(suits) {
+        let narrow = kernels.narrow.filter(suits);
+        if let Some(narrow) = narrow {
             tiling.kernel = narrow;
         } else if has_vectors
             && is_narrow(SHORT)
@@ -176,6 +177,9 @@ impl Layout<'_> {
             } else {
                 1
             };
+        }
+        if narrow.is_some() && tiling.columns < axes[0].len {
+            tiling.kernel = kernels.strided;
         }
         tiling
     }

@@ -135,6 +135,9 @@ impl Window {
     }
 
     /// Computes and stores each chunk of the outermost of `axes`.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), and `pass` has the buffer as its slots.
     unsafe fn slide<'a>(
         &self,
         pass: &Pass<'a, '_>,

@@ -11,7 +11,7 @@ use core::mem::MaybeUninit;
 
 use arrayvec::ArrayVec;
 
-use super::choose::{Job, choose};
+use super::choose::{Job, for_runs};
 use super::kernel::Kernel;
 use super::moves::{Moves, STREAMED_RUN, Streamed};
 use super::plane::{Axis, Direction, Plane, Pointers, Step, densest_in_source, source_pitch};
@@ -146,7 +146,7 @@ unsafe fn copy_block(
     let (mut joined, mut start) = (len, Pointers { dst: scratch, ..at });
     let inward = normalise(&mut joined, &mut inward, &mut start);
     let mut kernel = Kernel::new(Leaf::Run(joined), Direction::Pack);
-    choose(Job { bytes: size, exceeds_cache: false, ..job }, &mut kernel, inward);
+    for_runs(Job { bytes: size, exceeds_cache: false, ..job }, &mut kernel, inward);
     let inward = &inward[usize::from(kernel.channels.len > 1)..];
     let (plane, item) = (Plane::of(inward), kernel.item_size());
     let (height, width) = tile_shape(&plane, item);

@@ -54,19 +54,8 @@ impl Job {
     }
 }
 
-/// Completes `kernel`, which is fresh from [`Kernel::new`]. If its leaf is a run, the axes come from
-/// [`normalise`](super::schedule::normalise), and may be reordered.
-///
-/// This is inlined so that a program that only copies runs links no other kernel.
-#[inline(always)]
-pub(super) fn choose(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
-    match kernel.leaf {
-        Leaf::Run(_) => for_runs(job, kernel, axes),
-        _ => for_lists(job, kernel, axes),
-    }
-}
-
-fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
+/// Completes `kernel`, which is fresh from [`Kernel::new`] and whose leaf has several runs.
+pub(super) fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
     let (leaf, packs) = (kernel.leaf, kernel.direction == Direction::Pack);
     if let Some(segments) = leaf.segments().filter(|_| packs) {
         let item = segments.iter().map(|run| Run { offset: run.offset, len: run.len });
@@ -101,8 +90,10 @@ fn for_tables<const PACK: bool>(job: Job, kernel: &mut Kernel<'_>, table: &crate
     }
 }
 
+/// The same for a leaf of one run. The axes come from [`normalise`](super::schedule::normalise), and may be
+/// reordered. A program that copies only runs links no kernel for lists.
 #[inline(always)]
-fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
+pub(super) fn for_runs(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) {
     // The plane has the axes along which each side is densest.
     if axes.len() > 2
         && let densest @ 2.. = densest_in_source(axes)

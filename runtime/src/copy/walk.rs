@@ -1,6 +1,6 @@
 //! Moves a whole dataloop, a range of its packed bytes, or a strided array.
 
-use super::choose::{Job, choose};
+use super::choose::{Job, for_lists, for_runs};
 use super::kernel::Kernel;
 use super::moves::{Any, Moves, memcpy};
 use super::plane::{Axis, Direction, Pointers, Step};
@@ -45,7 +45,11 @@ pub(super) unsafe fn move_leaves(
             blocked::copy(job, kernel.len, axes, at);
             kernel.name = "blocked";
         } else {
-            choose(job, &mut kernel, axes);
+            if is_run {
+                for_runs(job, &mut kernel, axes)
+            } else {
+                for_lists(job, &mut kernel, axes)
+            }
             schedule::run(&kernel, axes, at, |plane| {
                 tiling = Tiling::choose(job, &kernel, plane);
                 tiling
@@ -237,9 +241,9 @@ pub(crate) fn kernel_name(direction: Direction, dataloop: &Dataloop<'_>) -> [&'s
         Leaf::Parts(_) => kernel.name = "one for each part",
         Leaf::Run(_) => match normalise(&mut kernel.len, &mut all, &mut nowhere) {
             [] => kernel.name = "one copy",
-            axes => choose(job, &mut kernel, axes),
+            axes => for_runs(job, &mut kernel, axes),
         },
-        _ => choose(job, &mut kernel, &mut all),
+        _ => for_lists(job, &mut kernel, &all),
     }
     [kernel.name, job.isa.name()]
 }

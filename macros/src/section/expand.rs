@@ -311,10 +311,11 @@ fn reduce(context: &Context, statement: &Statement) -> Result<TokenStream> {
     let [Found::Reduction(inner, reduction)] = &outermost.found[..] else {
         unreachable!("its only operand is the reduction")
     };
-    let ((reducer, operation), rank) =
-        (inner.emit_reducer(&mut expansion, &domain, reduction), domain.axes.len());
-    let result = expansion
-        .unwrap_trusted(code!((&#reducer).at([0; #rank], #operation)), ends(&reduction.written).0);
+    let (reducer, operation) = inner.emit_reducer(&mut expansion, &domain, reduction);
+    let result = expansion.unwrap_trusted(
+        code!(__stridewise::Reducer::whole(#reducer, #operation)),
+        ends(&reduction.written).0,
+    );
     let result = inner.unravel(&mut expansion, &domain, reduction, result).0;
     Ok(expansion.finish(&statement.scalars, &result))
 }

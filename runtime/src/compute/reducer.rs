@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::adder::{Adder, Jammed, SHORT_ROW};
-use super::formula::{Kernels, Kind, Operand, Position, Reduction};
+use super::formula::{Formula, Kernels, Kind, Operand, Position, Reduction};
 use super::kernel::{At, Body, traits};
 use super::operands::{Operands, Strided, inline_limit};
 use super::operations::{Operation, Reducible, accumulator};
@@ -93,11 +93,12 @@ where
     {
         let results = match self.in_line(free, room) {
             Some(strides) => Results::Ready(room.0.as_mut_ptr().cast(), strides),
-            None => Results::ByTiles(self.erase(
-                free,
-                Kernels::of::<Adder<Op, Kept, F>, K, TRAITS>(),
-                Kernels::reading::<Jammed<Op, Kept, F>, K, 0>(),
-            )),
+            None => {
+                let kernels = Kernels::of::<Adder<Op, Kept, F>, K, TRAITS>();
+                let formula = self.operands.formula((&raw const self.adder).cast(), kernels);
+                let jammed = Kernels::reading::<Jammed<Op, Kept, F>, K, 0>();
+                Results::ByTiles(Self::erase(formula, free, jammed))
+            }
         };
         Reduced(results, PhantomData)
     }
@@ -126,7 +127,7 @@ where
         results.for_each(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |first| {
-                match V::finish(self.in_order(first.row)) {
+                match V::finish(Self::in_order(self.operands, &self.adder, first.row)) {
                     Some(result) => _ = room.0[done].write(result),
                     None => fits = false,
                 }
@@ -138,20 +139,23 @@ where
 
     /// The accumulator of the values from `firsts`, taken in line.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn in_order(&self, firsts: [*mut u8; K]) -> (V::First, V::Second) {
-        let (mut operands, mut total) = (self.operands, V::START);
+    fn in_order(
+        mut operands: Operands<'a, RANK, K>,
+        adder: &Adder<Op, Kept, F>,
+        firsts: [*mut u8; K],
+    ) -> (V::First, V::Second) {
+        let mut total = V::START;
         operands.each.iter_mut().zip(firsts).for_each(|(operand, first)| operand.first = first);
         operands.for_each(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |at| total = self.adder.add(at, total),
+            |at| total = adder.add(at, total),
         );
         total
     }
 
-    /// `kernels` have an accumulator for each column.
+    /// The kernels of `formula` have an accumulator for each column.
     #[inline]
-    fn erase(&self, free: u64, kernels: Kernels, jammed: Kernels) -> Reduction<'_> {
-        let formula = self.operands.formula((&raw const self.adder).cast(), kernels);
+    fn erase(formula: Formula<'_>, free: u64, jammed: Kernels) -> Reduction<'_> {
         let (across, accumulator) = (Self::across(), accumulator::<Op, V>());
         Reduction { formula, free, across, jammed, accumulator }
     }
@@ -174,7 +178,33 @@ where
     where
         V: Reducible<Op, Output = Output>,
     {
-        let (mut operands, mut total) = (self.operands, V::START);
+        // SAFETY: the caller's.
+        unsafe { Self::one(self.operands, &self.adder, index) }
+    }
+
+    /// The only result. It takes the reducer apart, so that a short reduction stores none of it.
+    ///
+    /// # Safety
+    /// No loop is around this one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub unsafe fn whole<Output>(self, _: Operation<Op, V, Output>) -> Result<Output, Error>
+    where
+        V: Reducible<Op, Output = Output>,
+    {
+        let Self { operands, adder } = self;
+        // SAFETY: the caller's.
+        unsafe { Self::one(operands, &adder, [0; RANK]) }
+    }
+
+    /// # Safety
+    /// As for [`at`](Self::at), and these are the parts of one reducer.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn one(
+        all: Operands<'a, RANK, K>,
+        adder: &Adder<Op, Kept, F>,
+        index: [isize; RANK],
+    ) -> Result<V::Output, Error> {
+        let (mut operands, mut total) = (all, V::START);
         for (operand, strides) in operands.each.iter_mut().zip(&operands.strides) {
             let offsets =
                 strides.iter().zip(index).map(|(stride, index)| stride.wrapping_mul(index));
@@ -184,25 +214,28 @@ where
         if let (0, Some(empty)) = (len, V::EMPTY) {
             return Err(*empty);
         } else if operands.is_small(const { inline_limit(RANK) }) {
-            total = self.in_order(operands.firsts());
+            total = Self::in_order(operands, adder, operands.firsts());
         } else {
             // Copies are lent, so that the path above keeps the originals in registers.
             let (mut operands, mut lent) = (operands, total);
             (operands.each[0].first, operands.each[1].first) =
                 ((&raw mut lent.0).cast(), (&raw mut lent.1).cast());
             (operands.each[0].expected, operands.each[1].expected) = (0, 0);
-            let (body, block) = ((&raw const self.adder).cast(), V::LANES * V::RUN);
+            let (body, block) = ((&raw const *adder).cast(), V::LANES * V::RUN);
             // SAFETY: the caller's, and operands 0 and 1 are an accumulator that every row is added to.
             if !unsafe { operands.run_in_blocks(body, &Self::across(), block, ROWS) } {
                 // No loop is around this one, so it is only ever reduced across its rows.
-                let (reduced, mut result) = (
-                    self.erase(0, Self::across(), Self::across()),
-                    MaybeUninit::<Output>::uninit(),
-                );
+                let (all, mut result) = ({ all }, MaybeUninit::<V::Output>::uninit());
+                let reduced = Self::erase(all.formula(body, Self::across()), 0, Self::across());
                 // SAFETY: the caller's, and a reduction that succeeds has written its result.
                 return unsafe {
-                    one(&reduced, &index, result.as_mut_ptr().cast(), TRAITS & traits::THREADS != 0)
-                        .map(|()| result.assume_init())
+                    by_plan(
+                        &reduced,
+                        &index,
+                        result.as_mut_ptr().cast(),
+                        TRAITS & traits::THREADS != 0,
+                    )
+                    .map(|()| result.assume_init())
                 };
             }
             total = lent;
@@ -213,7 +246,7 @@ where
 
 /// # Safety
 /// As for [`reduce`], for one result.
-unsafe fn one(
+unsafe fn by_plan(
     reduction: &Reduction<'_>,
     index: &[isize],
     out: *mut u8,

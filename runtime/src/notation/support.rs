@@ -28,7 +28,7 @@ pub use crate::__sketch as sketch;
 pub use crate::compute::assign::assign;
 pub use crate::compute::kernel::{At, Traits, unmasked};
 pub use crate::compute::operations::named as reductions;
-pub use crate::compute::reducer::Room;
+pub use crate::compute::reducer::{Reducer, Room};
 pub use crate::describe::subscript::Bound::{At as Of, FromEnd, Open};
 pub use crate::describe::subscript::Stop::{After, Before, Count};
 pub use crate::describe::subscript::Subscript::{Index, Range};

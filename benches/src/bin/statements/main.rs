@@ -5,6 +5,7 @@ mod media;
 mod named;
 mod reductions;
 mod row;
+mod small;
 mod sweep;
 
 use clap::Parser;
@@ -107,6 +108,7 @@ fn main() {
         table.summarise();
         named::add(&mut table);
         table.summarise();
+        small::add(&mut table);
         grids::add_others(&mut table);
         println!();
     }

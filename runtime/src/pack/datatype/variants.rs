@@ -13,7 +13,7 @@ use crate::describe::layout::values::bits;
 use crate::describe::{Kind, Layout};
 use crate::pack::scalars::{WIDEST, value_of};
 
-/// A value of up to this size is packed in registers.
+/// A value that packs to at most this size does so in registers.
 const IN_REGISTERS: usize = 32;
 
 /// The layout, of an enum whose tag is an `I`.
@@ -97,17 +97,19 @@ impl<T: Datatype> Derive<T> {
                 cursor.valid &= number.is_some();
             } else if const { OPERATION & UNPACK != 0 } {
                 value.write_unaligned(unpack(cursor.number().unwrap_unchecked(), &mut cursor));
-            } else if const { size_of::<T>() <= IN_REGISTERS && packed_size::<T>() <= IN_REGISTERS }
-            {
-                // The variants then only choose values, and share their stores.
-                let mut stage = [0; IN_REGISTERS];
-                cursor.packed = stage.as_mut_ptr();
-                pack(&ManuallyDrop::new(value.read_unaligned()), &mut cursor);
-                packed.copy_from_nonoverlapping(cursor.packed, packed_size::<T>());
-            } else if value.is_aligned() {
-                pack(&*value, &mut cursor);
             } else {
-                pack(&ManuallyDrop::new(value.read_unaligned()), &mut cursor);
+                // In registers the variants only choose values, and share their stores.
+                let (mut stage, is_staged) =
+                    ([0; IN_REGISTERS], const { packed_size::<T>() <= IN_REGISTERS });
+                cursor.packed = if is_staged { stage.as_mut_ptr() } else { packed };
+                if value.is_aligned() {
+                    pack(&*value, &mut cursor);
+                } else {
+                    pack(&ManuallyDrop::new(value.read_unaligned()), &mut cursor);
+                }
+                if is_staged {
+                    packed.copy_from_nonoverlapping(cursor.packed, packed_size::<T>());
+                }
             }
         }
         cursor.valid

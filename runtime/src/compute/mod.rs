@@ -1,7 +1,7 @@
 //! Runs the body of a statement over a nest: assignments, reductions and iterators.
 //!
-//! Only [`kernel`], the loop over one tile, is compiled for each statement. The rest sees a statement
-//! as a [`formula::Formula`], with its types erased, and is compiled once.
+//! Only the loops over one tile, in [`kernel`] and [`adder`], are compiled for each statement. The rest
+//! sees a statement as a [`formula::Formula`], with its types erased, and is compiled once.
 
 mod adder;
 pub(crate) mod assign;

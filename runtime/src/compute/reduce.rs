@@ -1,7 +1,8 @@
 //! Reductions, as passes that add into a tile of accumulators.
 //!
 //! Where the values of one result lie closest together, a kernel reduces each row of them in registers.
-//! Where the results do, they are the row, and a short row of them is repeated as several *lanes*.
+//! Where the results do, or the values are few, the results are the row, and a short row of them is
+//! repeated as several *lanes*.
 //! Either way an accumulator takes only a short run, and runs are added pairwise. All this depends on
 //! nothing but the statement's shape and strides, so the CPU and the number of threads change no bit.
 

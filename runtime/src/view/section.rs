@@ -23,7 +23,9 @@ use crate::{Descriptor, Error};
 /// assert_eq!(format!("{mirrored:?}"), "[[2, 1, 0], [5, 4, 3]]");
 /// # Ok::<(), stridewise::Error>(())
 /// ```
-pub struct Section<'a, T, const RANK: usize> {
+// Where `pack` is called on one that cannot, rustc leaves out the trait's notes, but quotes this line.
+#[rustfmt::skip]
+pub struct Section<'a, T, const RANK: usize> { // To pack, `T` must be a `Datatype`: derive it, or take fields, as in `a[..].x`
     // Invariant: see `from_parts`.
     base: NonNull<u8>,
     descriptor: Descriptor<RANK>,

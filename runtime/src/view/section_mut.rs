@@ -23,7 +23,9 @@ use crate::{Descriptor, Error};
 /// assert_eq!(data, [7, 0, 7, 7, 1, 7]);
 /// # Ok::<(), stridewise::Error>(())
 /// ```
-pub struct SectionMut<'a, T, const RANK: usize> {
+// Where `pack` is called on one that cannot, rustc leaves out the trait's notes, but quotes this line.
+#[rustfmt::skip]
+pub struct SectionMut<'a, T, const RANK: usize> { // To pack, `T` must be a `Datatype`: derive it, or take fields, as in `a[..].x`
     // Invariant: see `from_parts`. This field must never be given out with the lifetime `'a`
     // while `self` lives.
     elements: Section<'a, T, RANK>,

@@ -201,23 +201,25 @@ unsafe fn transfer(pass: &Pass<'_, '_>, chunk: &[Axis<'_>], position: &Position,
     let size = pass.formula.operands[0].size;
     let buffer = pass.slots[0].wrapping_offset(position.slot * size as isize);
     let (firsts, to) = ([buffer, pass.formula.address(0, position)], usize::from(store));
-    let mut axes = ArrayVec::<_, { MAX_RANK + 3 }>::new();
-    for &Axis { len, strides } in chunk {
-        axes.push(nest::Axis { len, strides: [strides.slots * size as isize, strides.stride(0)] });
+    let mut shape = ArrayVec::<_, { MAX_RANK + 2 }>::new();
+    let mut strides = [ArrayVec::<_, { MAX_RANK + 2 }>::new(), ArrayVec::new()];
+    for axis in chunk {
+        shape.push(axis.len);
+        strides[0].push(axis.strides.slots * size as isize);
+        strides[1].push(axis.strides.stride(0));
     }
-    let kept = nest::join(&mut axes);
-    axes.truncate(kept);
-    axes.push(nest::Axis { len: 1, strides: [0; 2] });
-    let ([columns, rows], outer) = axes.split_first_chunk().expect("a chunk has an axis");
-    nest::for_each(outer, [0; 2], |offsets| {
-        let side = |side: usize| {
-            (
-                firsts[side].wrapping_offset(offsets[side]),
-                [rows.strides[side], columns.strides[side]],
+    if size > 0 {
+        // SAFETY: the caller's. One side is distinct `Copy` elements and the other their slots, and no
+        // chunk is empty.
+        unsafe {
+            copy::copy_arrays(
+                firsts[to],
+                &strides[to],
+                firsts[1 - to],
+                &strides[1 - to],
+                &shape,
+                size,
             )
         };
-        let (to, from) = (side(to), side(1 - to));
-        // SAFETY: the caller's. One side is distinct `Copy` elements, and the other their slots.
-        unsafe { copy::copy(to.0, to.1, from.0, from.1, [rows.len, columns.len], size) }
-    });
+    }
 }

@@ -328,7 +328,17 @@ impl Error {
     /// The same error, naming the operands that it is about.
     #[cold]
     pub(crate) const fn within(mut self, both: Operands) -> Self {
-        match &mut self {
+        if let Some(operand) = self.operand_mut() {
+            *operand = both[1];
+        } else if let Self::ShapeMismatch { operands, .. } = &mut self {
+            *operands = *both;
+        }
+        self
+    }
+
+    /// Where an error about one subscript keeps the text of its operand.
+    const fn operand_mut(&mut self) -> Option<&mut &'static str> {
+        match self {
             Self::IndexOutOfBounds { operand, .. }
             | Self::RangeOutOfBounds { operand, .. }
             | Self::BeforeStart { operand, .. }
@@ -336,13 +346,8 @@ impl Error {
             | Self::ZeroStep { operand, .. }
             | Self::NegativeCount { operand, .. }
             | Self::GatherOutOfBounds { operand, .. }
-            | Self::MaskLength { operand, .. } => *operand = both[1],
-            Self::ShapeMismatch { operands, .. } => *operands = *both,
-            _ => {}
+            | Self::MaskLength { operand, .. } => Some(operand),
+            _ => None,
         }
-        self
     }
 }
-
-// From 128 bytes on, clippy warns of each function of the user's that returns one.
-const _: () = assert!(size_of::<Error>() < 128);

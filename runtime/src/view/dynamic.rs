@@ -5,14 +5,11 @@ use core::marker::PhantomData;
 use core::ops::Range;
 use core::ptr::NonNull;
 
-use arrayvec::ArrayVec;
-
 use super::flat::check_length;
 use super::values::write_nested;
 use super::{Iter, IterMut, Section, SectionMut};
-use crate::copy::copy_between;
+use crate::copy::copy_arrays;
 use crate::describe::dynamic::{MAX_RANK, at_fixed_rank, pad, same_rank};
-use crate::nest::Axis;
 use crate::{DynDescriptor, Error, Subscripts};
 
 /// A [`Section`] whose rank is a value, up to [`DynDescriptor::MAX_RANK`].
@@ -413,18 +410,15 @@ unsafe fn copy_axes<T>(shape: &[usize], to: Side<'_, T>, from: Side<'_, T>) {
     if size_of::<T>() == 0 || shape.contains(&0) {
         return;
     }
-    let (mut to_axes, mut from_axes) =
-        (ArrayVec::<_, MAX_RANK>::new(), ArrayVec::<_, MAX_RANK>::new());
-    let mut dense = size_of::<T>() as isize;
-    for (axis, &len) in shape.iter().enumerate().rev() {
-        to_axes.push(Axis { len, strides: to.1.map_or(dense, |strides| strides[axis]) });
-        from_axes.push(Axis { len, strides: from.1.map_or(dense, |strides| strides[axis]) });
-        dense *= len as isize;
+    let (mut dense, mut size) = ([0; MAX_RANK], size_of::<T>() as isize);
+    for (stride, &len) in dense.iter_mut().zip(shape).rev() {
+        (*stride, size) = (size, size * len as isize);
     }
-    let sides = [(size_of::<T>(), &to_axes[..]), (size_of::<T>(), &from_axes[..])];
+    let [to_strides, from_strides] = [to.1, from.1].map(|it| it.unwrap_or(&dense[..shape.len()]));
     // SAFETY: the caller's, and there are some bytes.
-    let is_copied = unsafe { copy_between(to.0.cast(), from.0.cast(), sides) };
-    assert!(is_copied, "equal shapes step together");
+    unsafe {
+        copy_arrays(to.0.cast(), to_strides, from.0.cast(), from_strides, shape, size_of::<T>())
+    };
 }
 
 /// `index` with zeros in front, if it has `rank` entries.

@@ -7,19 +7,12 @@ impl Error {
     /// The text, or for a feature's own error only its kind: that feature's folder has the details.
     pub(crate) const fn message(&self) -> Message {
         let fault = self.fault();
+        if let Some(&mut operand) = { *self }.operand_mut()
+            && !operand.is_empty()
+        {
+            return message!([fault.as_str()] " (in `" [operand] "`)");
+        }
         match *self {
-            Self::IndexOutOfBounds { operand, .. }
-            | Self::RangeOutOfBounds { operand, .. }
-            | Self::BeforeStart { operand, .. }
-            | Self::ReversedBounds { operand, .. }
-            | Self::ZeroStep { operand, .. }
-            | Self::NegativeCount { operand, .. }
-            | Self::GatherOutOfBounds { operand, .. }
-            | Self::MaskLength { operand, .. }
-                if !operand.is_empty() =>
-            {
-                message!([fault.as_str()] " (in `" [operand] "`)")
-            }
             Self::ShapeMismatch { operands: [left, right], .. } if !right.is_empty() => {
                 message!([fault.as_str()] " (`" [left] "` against `" [right] "`)")
             }

@@ -110,6 +110,9 @@ fn the_spellings_of_names_and_reductions() {
     assert_eq!(section![#sum([200u8; 2][..] as u32)], 400);
     section![b[#i] = #sum(m[#i][..])];
     section![a[#i] = #sum(m[#i][#k])];
+    let (mut totals, total) = ([0; 3], section![#sum(m[#i][:])]);
+    section![totals[:] = total + #sum(m[#i][#k]) + #sum(a[#k])];
+    assert_eq!(totals, [3 * b.iter().sum::<i32>(); 3]);
     assert_eq!(a, b);
     let (mut g, ones) = ([[2; 2]; 3], [1, 1, 1, 1, 1]);
     section![g[#i][#j] *= [1, 2, 3][#i]];

@@ -199,6 +199,16 @@ fn selection(reader: &mut Reader, tokens: &[TokenTree]) -> Result<Option<Form>> 
 
 fn assign(reader: &Reader, expr: &mut Expr) -> Result<Form> {
     let statement = operands::assignment(reader, expr)?;
+    let is_unnamed = statement.targets.iter().any(|target| target.place.rank() > 0);
+    if let Some(name) =
+        reader.marks.iter().find_map(|mark| mark.stray.as_ref()).filter(|_| is_unnamed)
+    {
+        let message = format!(
+            "`#{name}` is not used outside this reduction, so each element would get the same total; for one result \
+             each, name that axis on the left too, as in `rows[#{name}] = #sum(a[#{name}][:])`; for the total, bind it with `let` first"
+        );
+        return Err(Error::new(name.span(), message));
+    }
     let is_copy = match (assignment(expr), &statement.targets[..], &statement.formula.operands[..])
     {
         (Some((left, None, right)), [target], [Operand::Part(source, _)]) => {

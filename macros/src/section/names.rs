@@ -7,9 +7,9 @@ use syn::{BinOp, Error, Expr, Result, UnOp};
 use super::model::{Bound, Clause, Subscript, Term};
 use super::reader::Reader;
 use super::shape::{OUR_MACROS, bare};
-use super::split::separated;
+use super::split::{colons, dots, separated};
 use super::subscript::literal_fault;
-use super::tokens::{is_group, is_punct, unwrapped};
+use super::tokens::{any_token, is_group, is_punct, unwrapped};
 
 const REDUCTIONS: [&str; 9] =
     ["sum", "product", "min", "max", "argmin", "argmax", "any", "all", "count"];
@@ -19,6 +19,8 @@ pub(super) struct Mark {
     pub name: Ident,
     pub written: TokenStream,
     pub kind: Kind,
+    /// For a reduction, its [`stray_name`].
+    pub stray: Option<Ident>,
 }
 
 pub(super) enum Kind {
@@ -79,6 +81,24 @@ pub(super) fn anywhere(tokens: &TokenStream) -> Vec<Ident> {
     names(tokens, true)
 }
 
+/// A name that a `reduction` takes as its own, but that seems meant to be kept: it matches nothing, beside
+/// an axis that is plainly reduced, as `#i` does in `#sum(m[#i][#k] * x[#k])`.
+fn stray_name(reduction: &TokenStream, around: &[Ident]) -> Option<Ident> {
+    let own = Vec::from_iter(anywhere(reduction).into_iter().filter(|name| !around.contains(name)));
+    let is_once = |name: &&Ident| own.iter().filter(|other| other == name).count() == 1;
+    let has_range = any_token(reduction.clone(), &mut |token| match token {
+        TokenTree::Group(brackets) if brackets.delimiter() == Delimiter::Bracket => {
+            let inside = unwrapped(brackets.stream());
+            !colons(&inside).is_empty() || dots(&inside).is_some()
+        }
+        _ => false,
+    });
+    own.iter()
+        .find(is_once)
+        .filter(|_| has_range || !own.iter().all(|name| is_once(&name)))
+        .cloned()
+}
+
 pub(super) fn has_reduction(tokens: &TokenStream) -> bool {
     let mut found = false;
     scan(tokens, &mut |_, is_reduction| {
@@ -125,7 +145,7 @@ impl Reader {
             }
             _ => Kind::Name,
         };
-        Ok(Mark { name, written, kind })
+        Ok(Mark { name, stray: stray_name(&written, &self.around), written, kind })
     }
 
     fn open(&mut self, arguments: &proc_macro2::Group) -> Result<Kind> {

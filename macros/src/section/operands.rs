@@ -173,7 +173,7 @@ impl Splitter<'_> {
             (Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _) => {
                 Err(cannot_leave(reader, expr))
             }
-            (_, Some(Mark { name, kind: Kind::Name, written })) => {
+            (_, Some(Mark { name, kind: Kind::Name, written, .. })) => {
                 *expr = self.add(Operand::Name(name.clone()), written);
                 Ok(())
             }

@@ -37,7 +37,7 @@ pub(super) struct Reader {
     pub around: Vec<Ident>,
     pub clauses: Vec<Clause>,
     hidden: Vec<Hidden>,
-    marks: Vec<Mark>,
+    pub marks: Vec<Mark>,
 }
 
 fn binds_loosely(invisible: &Group) -> bool {

@@ -61,6 +61,12 @@ impl Vector for Register {
         caches.map(size).max()
     }
 
+    /// Zen 3 gains up to a half. Zen 5 lost, so its generation gets the single pass.
+    fn gains_by_multi_striding() -> bool {
+        cpufeatures::new!(avx512, "avx512f");
+        !avx512::get()
+    }
+
     #[inline]
     #[target_feature(enable = "avx2")]
     unsafe fn load(from: *const u8) -> Self {
@@ -94,10 +100,10 @@ impl Vector for Register {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    unsafe fn regroup<const N: usize, const DOWN: bool>(loaded: [Self; N]) -> [Self; N] {
+    unsafe fn regroup<const N: usize>(loaded: [Self; N]) -> [Self; N] {
         let mut groups = loaded;
         for (index, group) in groups.iter_mut().enumerate() {
-            let (first, second) = if DOWN { (N + index, index) } else { (index, N + index) };
+            let (first, second) = (index, N + index);
             let (a, b) = (loaded[first / 2].0, loaded[second / 2].0);
             group.0 = match (first % 2, second % 2) {
                 (0, 0) => _mm256_permute2x128_si256::<0x20>(a, b),

@@ -13,14 +13,19 @@ pub(crate) fn prefetch(_address: *const u8) {
     }
 }
 
-/// `value`, which the optimiser no longer knows.
+/// `word`, which the optimiser no longer knows.
 #[inline(always)]
 #[allow(unused_mut, reason = "for targets where this does nothing")]
-pub(crate) fn opaque(mut value: isize) -> isize {
+pub(crate) fn opaque_word(mut word: u64) -> u64 {
     #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
     // SAFETY: there is no instruction.
     unsafe {
-        core::arch::asm!("/* {} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
     }
-    value
+    word
+}
+
+#[inline(always)]
+pub(crate) fn opaque(value: isize) -> isize {
+    opaque_word(value as u64) as isize
 }

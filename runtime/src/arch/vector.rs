@@ -26,6 +26,11 @@ pub(crate) trait Vector: Copy {
         None
     }
 
+    /// Whether one core is known to read memory faster at several distant places than at one.
+    fn gains_by_multi_striding() -> bool {
+        false
+    }
+
     unsafe fn load(from: *const u8) -> Self;
     /// Loads each lane from `apart` bytes after the one before.
     #[inline(always)]
@@ -34,9 +39,9 @@ pub(crate) trait Vector: Copy {
         unsafe { Self::load(from) }
     }
     /// Takes `LANES` groups of `N` lanes that lie back to back, and gives register `k` lane `k` of
-    /// each. With `DOWN`, the last group comes first.
+    /// each.
     #[inline(always)]
-    unsafe fn regroup<const N: usize, const DOWN: bool>(loaded: [Self; N]) -> [Self; N] {
+    unsafe fn regroup<const N: usize>(loaded: [Self; N]) -> [Self; N] {
         loaded
     }
     /// Stores the lanes in order, each `apart` bytes after the one before.

@@ -2,7 +2,7 @@
 
 use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::{Any, Ends, Long, STREAMED_RUN, Streamed};
-use super::pattern::LOADS;
+use super::pattern::{LOADS, Pattern};
 use super::plane::{Axis, Direction, Plane, axis, densest_in_source};
 use super::strided::{Fields, Jammed, NARROW, Narrow, Strided};
 use super::{expand, interleave, shuffle, transpose, widened};
@@ -27,13 +27,17 @@ pub(super) struct Job {
     pub(super) bytes: usize,
     /// Whether the destination will have left the cache before it is read.
     pub(super) exceeds_cache: bool,
+    /// Whether it does, and is best read at several places at once.
+    pub(super) multi_strides: bool,
 }
 
 impl Job {
     #[inline(always)]
     pub(super) fn new(len: usize, axes: &[Axis]) -> Self {
         let bytes = axes.iter().fold(len, |bytes, axis| bytes * axis.len);
-        Self { isa: Isa::best(), bytes, exceeds_cache: !SMALL_CODE && arch::exceeds_cache(bytes) }
+        let exceeds_cache = !SMALL_CODE && arch::exceeds_cache(bytes);
+        let multi_strides = exceeds_cache && Register::gains_by_multi_striding();
+        Self { isa: Isa::best(), bytes, exceeds_cache, multi_strides }
     }
 
     /// Whether whole lines of the destination should go past the cache.
@@ -59,7 +63,7 @@ pub(super) fn for_lists(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) {
     let (leaf, packs) = (kernel.leaf, kernel.direction == Direction::Pack);
     if let Some(segments) = leaf.segments().filter(|_| packs) {
         let item = segments.iter().map(|run| Run { offset: run.offset, len: run.len });
-        if shuffles(job, kernel, item, &axis(axes, 0)) {
+        if shuffles(job, kernel, &axis(axes, 0), |pattern, stride| pattern.fit(item, stride)) {
             return;
         }
     }
@@ -164,7 +168,7 @@ fn with_vectors(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     let (len, Plane { cols, rows }) = (kernel.len, Plane::of(axes));
     if cols.strides.dst != len as isize {
         let suits = cols.strides.src == len as isize && cols.len >= 16;
-        return suits && kernel.try_set("expand", expand::entry(len));
+        return suits && kernel.try_set("expand", expand::entry(len, cols.strides.dst));
     }
     if rows.strides.src.unsigned_abs() == len
         && (kernel.try_set("transpose", transpose::entry(len, cols, rows))
@@ -175,7 +179,9 @@ fn with_vectors(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     // A row that fits a lane becomes the item.
     if cols.len * len <= LANE && rows.strides.dst == (cols.len * len) as isize {
         let run = |col: usize| Run { offset: cols.strides.src.wrapping_mul(col as isize), len };
-        let suits = shuffles(job, kernel, (0..cols.len).map(run), &rows);
+        let suits = shuffles(job, kernel, &rows, |pattern, stride| {
+            pattern.fit((0..cols.len).map(run), stride)
+        });
         if suits {
             kernel.channels = cols;
         }
@@ -186,7 +192,7 @@ fn with_vectors(job: Job, kernel: &mut Kernel<'_>, axes: &mut [Axis]) -> bool {
     if is_sparse && widens(job, kernel, axes) {
         return true;
     }
-    len < LANE && shuffles(job, kernel, core::iter::once(Run { offset: 0, len }), &cols)
+    len < LANE && shuffles(job, kernel, &cols, |pattern, stride| pattern.fit_runs(len, stride))
 }
 
 /// Sets the kernel of widened moves, and says whether it suits. Such a move may reach into one more
@@ -206,14 +212,22 @@ fn widens(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) -> bool {
 fn shuffles(
     job: Job,
     kernel: &mut Kernel<'_>,
-    item: impl Iterator<Item = Run> + Clone,
     cols: &Axis,
+    fit: impl FnOnce(&mut Pattern, isize) -> bool,
 ) -> bool {
     let stride = cols.strides.src;
-    job.has_vectors_for(kernel.len, LEAST_SHUFFLED)
+    let fits = job.has_vectors_for(kernel.len, LEAST_SHUFFLED)
         && stride.unsigned_abs() <= LOADS * LANE
-        && kernel.pattern.fit(item, cols)
-        && kernel.try_set("shuffle", Some(shuffle::entry(&kernel.pattern, stride)))
+        && fit(&mut kernel.pattern, stride)
+        && cols.len >= kernel.pattern.least.into();
+    if fits {
+        kernel.abreast = job.streams() && shuffle::streams(&kernel.pattern, cols);
+        match kernel.abreast {
+            true => kernel.set("streamed shuffle", shuffle::streamed_entry(&kernel.pattern)),
+            false => kernel.set("shuffle", shuffle::entry(&kernel.pattern, stride)),
+        }
+    }
+    fits
 }
 
 /// The shorter of the first two axes, of which there are two, becomes the channels.

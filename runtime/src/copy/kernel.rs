@@ -35,6 +35,8 @@ pub(super) struct Kernel<'a> {
     /// channels of a pixel. Otherwise its length is 1.
     pub(super) channels: Axis,
     pub(super) pattern: Pattern,
+    /// Whether it takes several rows side by side, and so is best given distant ones.
+    pub(super) abreast: bool,
 }
 
 impl<'a> Kernel<'a> {
@@ -43,7 +45,7 @@ impl<'a> Kernel<'a> {
     pub(super) fn new(leaf: Leaf<'a>, direction: Direction) -> Self {
         let entry: Entry = |_, _, _| unreachable!("`choose` sets every kernel");
         let (len, channels, pattern) = (leaf.size(), axis(&[], 0), Pattern::default());
-        Self { name: "", entry, leaf, len, direction, channels, pattern }
+        Self { name: "", entry, leaf, len, direction, channels, pattern, abreast: false }
     }
 
     #[inline(always)]

@@ -3,13 +3,16 @@
 //! These are untyped copies of exactly the run's bytes, so padding and pointers may be in it.
 
 use super::plane::Pointers;
-use crate::arch::{CACHE_LINE, Register, SMALL_CODE, Vector, prefetch};
+use crate::arch::{CACHE_LINE, LANE, Register, SMALL_CODE, Vector, prefetch};
 
 /// From this length on, the C library's copy repays its call.
 const MEMCPY: usize = 16 << 10;
 
 /// A way to copy runs of some range of lengths.
 pub(super) trait Moves {
+    /// Whether a run takes a cycle or more, which leaves time to make each address from the one before.
+    const IS_WIDE: bool = true;
+
     /// # Safety
     /// `len` is in this type's range, and the two runs are valid as for `copy_nonoverlapping`.
     unsafe fn copy(at: Pointers, len: usize);
@@ -23,17 +26,32 @@ pub(super) unsafe fn memcpy(at: Pointers, len: usize) {
     unsafe { at.dst.copy_from_nonoverlapping(at.src, len) }
 }
 
+/// [`memcpy`] of a constant length, as moves of at most `width` in ascending order. The optimiser would make
+/// the last first, and stores that go back to an earlier line are slower.
+///
+/// # Safety
+/// As for `copy_nonoverlapping`.
+#[inline(always)]
+unsafe fn ascending(at: Pointers, len: usize, width: usize) {
+    for done in (0..len).step_by(width) {
+        // SAFETY: the moves divide the run.
+        unsafe { memcpy(at.skip(done), width.min(len - done)) };
+    }
+}
+
 /// Runs of `HEAD..=HEAD + TAIL` bytes: one move at the start and one at the end, which may overlap.
 pub(super) struct Ends<const HEAD: usize, const TAIL: usize>;
 
 impl<const HEAD: usize, const TAIL: usize> Moves for Ends<HEAD, TAIL> {
+    const IS_WIDE: bool = HEAD > 8;
+
     #[inline(always)]
     unsafe fn copy(at: Pointers, len: usize) {
         debug_assert!(TAIL <= HEAD && (HEAD..=HEAD + TAIL).contains(&len));
         // SAFETY: the runs are no shorter than either move, so both lie inside them.
         unsafe {
-            memcpy(at, HEAD);
-            memcpy(at.skip(len - TAIL), TAIL);
+            ascending(at, HEAD, LANE);
+            ascending(at.skip(len - TAIL), TAIL, LANE);
         }
     }
 }
@@ -54,7 +72,7 @@ impl Moves for Long {
             memcpy(at, 32);
             let mut done = 32 - at.dst.addr() % 32;
             while done + 64 < len {
-                memcpy(at.skip(done), 64);
+                ascending(at.skip(done), 64, 32);
                 done += 64;
             }
             if done + 32 < len {

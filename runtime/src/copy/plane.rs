@@ -83,6 +83,14 @@ impl Pointers {
         Self { dst: self.dst.wrapping_offset(by.dst), src: self.src.wrapping_offset(by.src) }
     }
 
+    /// The same place, which the optimiser no longer knows. It would make a loop's pointers a base and an
+    /// index, and a core makes fewer stores a cycle through those.
+    #[inline(always)]
+    pub(super) fn opaque(self) -> Self {
+        let hide = |address| opaque(address as isize) as usize;
+        Self { dst: self.dst.map_addr(hide), src: self.src.map_addr(hide) }
+    }
+
     /// The same distance further on both sides.
     #[inline(always)]
     pub(super) fn skip(self, bytes: usize) -> Self {
@@ -134,24 +142,74 @@ impl Plane {
     /// Calls `visit` at each position, row by row.
     #[inline(always)]
     pub(super) fn for_each(self, at: Pointers, visit: impl Fn(Pointers) + Copy) {
-        rolled(
-            at,
-            self.rows,
+        self.unrolled::<1>(at, visit);
+    }
+
+    /// The same, with `N` positions to a step of the inner loop.
+    ///
+    /// One pair of pointers goes through the plane, so that nothing is left on the stack. Loading it from
+    /// there would wait for the stores of the row before.
+    #[inline(always)]
+    pub(super) fn unrolled<const N: usize>(self, mut at: Pointers, visit: impl Fn(Pointers)) {
+        let Self { cols, rows } = self;
+        let row = cols.strides.times(cols.len as isize);
+        let skip = Step {
+            dst: opaque(rows.strides.dst.wrapping_sub(row.dst)),
+            src: opaque(rows.strides.src.wrapping_sub(row.src)),
+        };
+        let next = core::convert::identity(
             #[inline(always)]
-            |row| rolled(row, self.cols, visit),
+            |at: &mut Pointers| {
+                visit(*at);
+                *at = at.offset(cols.strides).opaque();
+            },
+        );
+        repeat(
+            rows.len,
+            #[inline(always)]
+            || {
+                repeat(
+                    cols.len / N,
+                    #[inline(always)]
+                    || {
+                        for _ in 0..N {
+                            next(&mut at)
+                        }
+                    },
+                );
+                repeat(
+                    cols.len % N,
+                    #[inline(always)]
+                    || next(&mut at),
+                );
+                at = at.offset(skip);
+            },
         );
     }
 }
 
-/// Calls `visit` at each step of `axis`, in a loop that the optimiser will not unroll. That is for
-/// loops that are short, or whose steps are long, where it would only make the program larger.
+/// Calls `step` that many `times`, in a loop that the optimiser will not unroll. That is for loops that are
+/// short, or whose steps are long, where it would only make the program larger.
+#[inline(always)]
+fn repeat(times: usize, mut step: impl FnMut()) {
+    let mut left = times as isize;
+    while left != 0 {
+        step();
+        left = opaque(left - 1);
+    }
+}
+
+/// Calls `visit` at each step of `axis`, in such a loop.
 #[inline(always)]
 pub(super) fn rolled(mut at: Pointers, axis: Axis, visit: impl Fn(Pointers)) {
-    let mut left = axis.len as isize;
-    while left != 0 {
-        visit(at);
-        (at, left) = (at.offset(axis.strides), opaque(left - 1));
-    }
+    repeat(
+        axis.len,
+        #[inline(always)]
+        || {
+            visit(at);
+            at = at.offset(axis.strides).opaque();
+        },
+    );
 }
 
 /// `N` steps of an axis at a time.
@@ -174,8 +232,7 @@ impl<const N: usize> Unrolled<N> {
             let Step { dst, src } = axis.strides.times(index as isize);
             *offset = Step { dst: opaque(dst), src: opaque(src) };
         }
-        let groups = Axis { len: axis.len / N, strides: axis.strides.times(N as isize) };
-        Self { offsets, groups, rest: axis.take(axis.len % N) }
+        Self { offsets, groups: axis.by(N), rest: axis.take(axis.len % N) }
     }
 
     /// Calls `visit` at each step of the group that starts `at`.

@@ -11,49 +11,149 @@ use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::memcpy;
 use super::pattern::{LOADS, Pattern};
 use super::plane::{Axis, Plane, Pointers, Step, rolled};
-use crate::arch::{LANE, Register, Vector};
+use super::tiling::ABREAST;
+use crate::arch::{CACHE_LINE, LANE, Register, Vector};
 use crate::nest::Strides;
-
-/// How one group follows another.
-const APART: u8 = 0;
-/// The loads of one group end where those of the next begin, so whole registers can be loaded.
-const UP: u8 = 1;
-const DOWN: u8 = 2;
 
 /// The kernel for `pattern`, whose items lie `stride` apart.
 #[inline(always)]
 pub(super) fn entry(pattern: &Pattern, stride: isize) -> Entry {
-    fn with<const FULL: bool, const NEXT: u8>(loads: usize) -> Entry {
+    fn with<const FULL: bool, const ABUTS: bool>(loads: usize) -> Entry {
         match loads {
-            1 => vectorised::<Shuffle<1, FULL, NEXT>>,
-            2 => vectorised::<Shuffle<2, FULL, NEXT>>,
-            3 => vectorised::<Shuffle<3, FULL, NEXT>>,
-            _ => vectorised::<Shuffle<LOADS, FULL, NEXT>>,
+            1 => vectorised::<Shuffle<1, FULL, ABUTS>>,
+            2 => vectorised::<Shuffle<2, FULL, ABUTS>>,
+            3 => vectorised::<Shuffle<3, FULL, ABUTS>>,
+            _ => vectorised::<Shuffle<LOADS, FULL, ABUTS>>,
         }
     }
     let (loads, items) = (usize::from(pattern.loaded).div_ceil(LANE), usize::from(pattern.items));
-    let abuts = Register::LANES > 1 && stride.unsigned_abs() * items == loads * LANE;
+    let abuts = Register::LANES > 1 && stride * items as isize == (loads * LANE) as isize;
     match (items * usize::from(pattern.size) == LANE, abuts) {
-        (true, true) if stride > 0 => with::<true, UP>(loads),
-        (true, true) if loads == 1 => vectorised::<Shuffle<1, true, DOWN>>,
-        (false, true) if stride > 0 && loads == 1 => vectorised::<Shuffle<1, false, UP>>,
-        (true, _) => with::<true, APART>(loads),
-        (false, _) => with::<false, APART>(loads),
+        (true, true) => with::<true, true>(loads),
+        (true, false) => with::<true, false>(loads),
+        (false, _) => with::<false, false>(loads),
     }
 }
 
-/// `FULL` says that a group fills its lane, so that the lanes make one store.
-struct Shuffle<const LOADS: usize, const FULL: bool, const NEXT: u8>;
+/// Whether rows along `cols` are long enough to be [`Streamed`], and the groups of `pattern` fill their lanes.
+#[inline(always)]
+pub(super) fn streams(pattern: &Pattern, cols: &Axis) -> bool {
+    let size = usize::from(pattern.size);
+    usize::from(pattern.items) * size == LANE && cols.len * size >= 64 * CACHE_LINE
+}
 
-impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
-    for Shuffle<LOADS, FULL, NEXT>
+pub(super) fn streamed_entry(pattern: &Pattern) -> Entry {
+    match usize::from(pattern.loaded).div_ceil(LANE) {
+        1 => vectorised::<Streamed<1>>,
+        2 => vectorised::<Streamed<2>>,
+        3 => vectorised::<Streamed<3>>,
+        _ => vectorised::<Streamed<LOADS>>,
+    }
+}
+
+/// Stores whole lines past the cache, a line from each of several rows in turn.
+struct Streamed<const LOADS: usize>;
+
+impl<const LOADS: usize> Algorithm for Streamed<LOADS> {
+    #[inline(always)]
+    unsafe fn run(kernel: &Kernel<'_>, mut at: Pointers, plane @ &Plane { rows, cols }: &Plane) {
+        let (pattern, cached) = (&kernel.pattern, vectorised::<Shuffle<LOADS, true, false>>);
+        let (size, last_load) = (usize::from(pattern.size), pattern.loaded - LANE as u8);
+        let (group, line) = (cols.by(pattern.items.into()), CACHE_LINE / size);
+        // Each row has less than a line before its first whole one, and `reach` items after its last.
+        let lines = cols.take(cols.len.saturating_sub(line + usize::from(pattern.reach))).by(line);
+        let is_aligned = (at.dst.addr() | rows.strides.dst as usize).is_multiple_of(size);
+        // SAFETY: each row is divided into a head, whole lines at multiples of their size, and a tail.
+        // The job streams, so a fence follows.
+        unsafe {
+            if lines.len == 0 || !is_aligned {
+                return cached(kernel, at, plane);
+            }
+            let tables = tables::<LOADS>(pattern, last_load);
+            rows.tiles(
+                ABREAST,
+                &mut at,
+                #[inline(always)]
+                |rows, &mut first| {
+                    let mut starts = [first; ABREAST];
+                    for (number, start) in starts[..rows.len].iter_mut().enumerate() {
+                        let (row, one) = (rows.after(first, number), rows.take(1));
+                        let head = row.dst.addr().wrapping_neg() % CACHE_LINE / size;
+                        let tail = head + lines.len * line;
+                        cached(kernel, row, &Plane { cols: cols.take(head), rows: one });
+                        let rest = Plane { cols: cols.take(cols.len - tail), rows: one };
+                        cached(kernel, cols.after(row, tail), &rest);
+                        *start = cols.after(row, head).offset(Step { dst: 0, src: pattern.start });
+                    }
+                    for _ in 0..lines.len {
+                        for start in starts.iter_mut().take(rows.len) {
+                            for lane in (0..CACHE_LINE / LANE).step_by(Register::LANES) {
+                                let from = group.after(*start, lane).src;
+                                let loaded =
+                                    load_groups(from, group.strides.src, last_load, tables);
+                                Register::select(loaded, &tables)
+                                    .stream(start.dst.add(lane * LANE));
+                            }
+                            lines.advance(start, 1);
+                        }
+                    }
+                },
+            );
+        }
+    }
+}
+
+/// The table for each load of a group, the last of which starts `last_load` bytes after the first.
+///
+/// # Safety
+/// The CPU has vectors.
+#[inline(always)]
+unsafe fn tables<const LOADS: usize>(pattern: &Pattern, last_load: u8) -> [Register; LOADS] {
+    // SAFETY: the caller's.
+    unsafe {
+        let mut tables = [Register::splat(pattern.table(last_load)); LOADS];
+        for (load, table) in tables[..LOADS - 1].iter_mut().enumerate() {
+            *table = Register::splat(pattern.table((load * LANE) as u8));
+        }
+        tables
+    }
+}
+
+/// Fills `loaded` with such loads, of a group for each lane. The groups lie `apart`.
+///
+/// # Safety
+/// `first` is the first byte to load, and the row has `reach` items from each group on.
+#[inline(always)]
+unsafe fn load_groups<const LOADS: usize>(
+    first: *const u8,
+    apart: isize,
+    last_load: u8,
+    mut loaded: [Register; LOADS],
+) -> [Register; LOADS] {
+    for (load, bytes) in loaded.iter_mut().enumerate() {
+        let skip = if load > 0 && load + 1 == LOADS { last_load.into() } else { load * LANE };
+        // SAFETY: `reach` was chosen so that the loads stay inside the row.
+        *bytes = unsafe { Register::load_lanes(first.add(skip), apart) };
+    }
+    loaded
+}
+
+/// `FULL` says that a group fills its lane, so that the lanes make one store. `ABUTS` says that the loads
+/// of one group end where those of the next begin, so that whole registers can be loaded.
+struct Shuffle<const LOADS: usize, const FULL: bool, const ABUTS: bool>;
+
+impl<const LOADS: usize, const FULL: bool, const ABUTS: bool> Algorithm
+    for Shuffle<LOADS, FULL, ABUTS>
 {
     #[inline(always)]
     unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, &Plane { rows, cols }: &Plane) {
         let pattern = &kernel.pattern;
         debug_assert!(cols.strides.dst == pattern.size.into());
         let (items, last_load) = (usize::from(pattern.items), pattern.loaded - LANE as u8);
-        let group = cols.strides.times(items as isize);
+        let group = match ABUTS {
+            true => Step { dst: LANE as isize, src: (LOADS * LANE) as isize },
+            false => cols.strides.times(items as isize),
+        };
         let step = group.times(Register::LANES as isize);
         // The last step is pulled back to fit, and repeats some of the one before.
         let last = cols.len.checked_sub(usize::from(pattern.reach) + (Register::LANES - 1) * items);
@@ -63,12 +163,8 @@ impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
         // past its items is written again, at the latest by `bytewise`.
         unsafe {
             // The last load can end with the group, and then reaches past it only if it must.
-            let mut tight = [Register::splat(pattern.table(last_load)); LOADS];
-            let mut whole = tight;
-            for (load, table) in whole.iter_mut().enumerate() {
-                *table = Register::splat(pattern.table((load * LANE) as u8));
-            }
-            tight[..LOADS - 1].copy_from_slice(&whole[..LOADS - 1]);
+            let tight = tables(pattern, last_load);
+            let whole = tables(pattern, ((LOADS - 1) * LANE) as u8);
             for _ in 0..rows.len {
                 if let Some(last) = last {
                     let mut at = row.offset(Step { dst: 0, src: pattern.start });
@@ -84,25 +180,25 @@ impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
                     }
                     // Whole registers would straddle cache lines here, where single lanes do not.
                     let by_lanes = LOADS.is_multiple_of(2) && at.src.addr() % (2 * LANE) == LANE;
-                    if NEXT == APART || by_lanes {
-                        let (skip, tables) = match NEXT {
-                            UP => (((LOADS - 1) * LANE) as u8, &whole),
-                            _ => (last_load, &tight),
-                        };
-                        while at.dst < end.dst {
-                            Self::groups(at, group, Some(skip), tables);
-                            at = at.offset(step);
-                        }
-                    }
+                    let (skip, tables) = if ABUTS {
+                        (((LOADS - 1) * LANE) as u8, &whole)
+                    } else {
+                        (last_load, &tight)
+                    };
                     // With one load the loop itself is much of the work, so it is unrolled.
-                    while NEXT != APART && LOADS == 1 && at.offset(step).dst < end.dst {
-                        Self::groups(at, group, None, &whole);
-                        Self::groups(at.offset(step), group, None, &whole);
-                        at = at.offset(step.times(2));
+                    while LOADS == 1 && at.offset(step).dst < end.dst {
+                        for at in [at, at.offset(step)] {
+                            Self::groups(at, group, (!ABUTS).then_some(skip), tables);
+                        }
+                        at = at.offset(step.times(2)).opaque();
                     }
-                    while NEXT != APART && at.dst < end.dst {
+                    while (!ABUTS || by_lanes) && at.dst < end.dst {
+                        Self::groups(at, group, Some(skip), tables);
+                        at = at.offset(step).opaque();
+                    }
+                    while ABUTS && at.dst < end.dst {
                         Self::groups(at, group, None, &whole);
-                        at = at.offset(step);
+                        at = at.offset(step).opaque();
                     }
                     Self::groups(end, group, Some(last_load), &tight);
                 }
@@ -115,13 +211,13 @@ impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Algorithm
     }
 }
 
-impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Shuffle<LOADS, FULL, NEXT> {
+impl<const LOADS: usize, const FULL: bool, const ABUTS: bool> Shuffle<LOADS, FULL, ABUTS> {
     /// Moves a group in each lane. It loads lanes, the last of them `last_load` bytes after the
     /// first, or else whole registers.
     ///
     /// # Safety
     /// `at.src` is the first byte to load, and the row has `reach` items from each group on. To load
-    /// whole registers it has one item more, and `NEXT` is not [`APART`].
+    /// whole registers it has one item more, and the groups abut.
     #[inline(always)]
     unsafe fn groups(at: Pointers, group: Step, last_load: Option<u8>, tables: &[Register; LOADS]) {
         let mut loaded = *tables;
@@ -129,20 +225,12 @@ impl<const LOADS: usize, const FULL: bool, const NEXT: u8> Shuffle<LOADS, FULL, 
         // whole group ends before the item after it does.
         unsafe {
             if let Some(last_load) = last_load {
-                for (load, bytes) in loaded.iter_mut().enumerate() {
-                    let is_last = load > 0 && load + 1 == LOADS;
-                    let skip = if is_last { last_load.into() } else { load * LANE };
-                    *bytes = Register::load_lanes(at.src.add(skip), group.src);
-                }
+                loaded = load_groups(at.src, group.src, last_load, loaded);
             } else {
-                let lowest = if NEXT == DOWN { at.src.sub(LOADS * LANE) } else { at.src };
                 for (load, bytes) in loaded.iter_mut().enumerate() {
-                    *bytes = Register::load(lowest.add(load * size_of::<Register>()));
+                    *bytes = Register::load(at.src.add(load * size_of::<Register>()));
                 }
-                loaded = match NEXT {
-                    DOWN => Register::regroup::<LOADS, true>(loaded),
-                    _ => Register::regroup::<LOADS, false>(loaded),
-                };
+                loaded = Register::regroup(loaded);
             }
             let packed = Register::select(loaded, tables);
             if FULL { packed.store(at.dst) } else { packed.store_lanes(at.dst, group.dst) }

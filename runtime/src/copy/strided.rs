@@ -1,5 +1,6 @@
 //! The plain loops: one run, or one record, at a time.
 
+use core::convert::identity;
 use core::marker::PhantomData;
 
 use super::kernel::{Algorithm, Kernel};
@@ -13,17 +14,23 @@ pub(super) struct Strided<M, const UNROLL: usize>(PhantomData<M>);
 
 impl<M: Moves, const UNROLL: usize> Algorithm for Strided<M, UNROLL> {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, plane: &Plane) {
-        let (len, rows, cols) = (kernel.len, plane.rows, Unrolled::<UNROLL>::of(plane.cols));
-        for _ in 0..rows.len {
-            cols.for_each(
-                row,
-                #[inline(always)]
-                // SAFETY: this is a leaf of the plane, and `choose` matched `M` to its length.
-                |at| unsafe { M::copy(at, len) },
-            );
-            rows.advance(&mut row, 1);
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, plane: &Plane) {
+        let len = kernel.len;
+        // SAFETY: this is a leaf of the plane, and `choose` matched `M` to its length.
+        let copy = identity(
+            #[inline(always)]
+            |at| unsafe { M::copy(at, len) },
+        );
+        if M::IS_WIDE {
+            return plane.unrolled::<UNROLL>(at, copy);
         }
+        let cols = Unrolled::<UNROLL>::of(plane.cols);
+        rolled(
+            at,
+            plane.rows,
+            #[inline(always)]
+            |row| cols.for_each(row, copy),
+        );
     }
 }
 
@@ -38,16 +45,21 @@ impl<M: Moves> Algorithm for Narrow<M> {
         let (len, channels) = (kernel.len, kernel.channels);
         let offsets = Unrolled::<NARROW>::of(channels).offsets;
         debug_assert!((2..=NARROW).contains(&channels.len));
-        plane.for_each(
-            at,
-            #[inline(always)]
-            |at| {
-                for &offset in offsets.iter().take(channels.len.max(2)) {
-                    // SAFETY: this is a channel of an item, and `choose` matched `M` to its length.
-                    unsafe { M::copy(at.offset(offset), len) };
-                }
-            },
-        );
+        macro_rules! each {
+            ($channels:expr) => {
+                plane.for_each(at, #[inline(always)] |at| {
+                    for &offset in &offsets[..$channels] {
+                        // SAFETY: this is a channel of an item, and `choose` matched `M` to its length.
+                        unsafe { M::copy(at.offset(offset), len) };
+                    }
+                })
+            };
+        }
+        match channels.len {
+            2 => each!(2),
+            3 => each!(3),
+            _ => each!(NARROW),
+        }
     }
 }
 

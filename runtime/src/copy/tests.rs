@@ -111,7 +111,12 @@ impl Rig {
             let at = at.offset(Step { dst: dst_origin, src: src_origin });
             // The size of a larger copy, of which this is a part.
             let size = bytes.len() << if self.exceeds_cache { 12 } else { 3 };
-            let job = Job { isa, bytes: size, exceeds_cache: self.exceeds_cache };
+            let job = Job {
+                isa,
+                bytes: size,
+                exceeds_cache: self.exceeds_cache,
+                multi_strides: self.exceeds_cache && low,
+            };
             // SAFETY: the model's indexing found each byte inside its buffer, and the callers'
             // destinations hold no byte twice.
             let (name, tiling) =
@@ -120,6 +125,8 @@ impl Rig {
                 Tiling::Whole => "whole",
                 Tiling::Tiled(..) => "tiled",
                 Tiling::MultiStrided(..) => "multi-strided",
+                Tiling::Abreast(1) => "row by row",
+                Tiling::Abreast(_) => "abreast",
             };
             let case = format!(
                 "{name} ({}) to {direction:?} {} bytes in {steps:?}",
@@ -198,8 +205,15 @@ fn rows_of_every_length_end_cleanly() {
     for (len, stride) in [
         (1, 2),
         (1, 3),
+        (1, 4),
+        (1, 5),
         (1, -1),
         (2, 4),
+        (2, 6),
+        (2, 8),
+        (4, 12),
+        (4, 16),
+        (4, 5),
         (2, -6),
         (3, 4),
         (3, -3),
@@ -298,6 +312,28 @@ fn copies_past_the_cache_match_the_model() {
     rig.covered(&["multi-strided"], &["shuffle", "expand"]);
     if cfg!(target_arch = "x86_64") {
         rig.covered(&[], &["blocked", "streamed runs", "streamed run list"]);
+    }
+}
+
+#[test]
+fn streamed_shuffles_match_the_model() {
+    let mut rig = Rig { exceeds_cache: true, ..Rig::new(16) };
+    for (len, steps) in
+        [(1, [2, 3, 4, -1]), (2, [2, -1, -3, 4]), (4, [-1, 2, 3, -4]), (8, [-1, 2, -2, 3])]
+    {
+        for (step, rows) in
+            steps.into_iter().flat_map(|step| [1, 2, 5, 11].map(|rows| (step, rows)))
+        {
+            let cols = axis(4096 / len + rig.rng.usize(..200), len as isize, step * len as isize);
+            // Some rows start between two items of the line, and cannot be streamed.
+            let gap = [0, len, 3 * len, 1][rig.rng.usize(..4)];
+            let rows = axis(rows, (cols.len * len + gap) as isize, 20_001);
+            rig.check(Leaf::Run(len), Direction::Pack, &[cols, rows]);
+        }
+    }
+    rig.both_ways(Leaf::Run(1), &[each(2, -1), each(9001, 4)]);
+    if cfg!(target_arch = "x86_64") {
+        rig.covered(&[], &["streamed shuffle", "abreast", "row by row"]);
     }
 }
 

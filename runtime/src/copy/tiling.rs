@@ -12,6 +12,8 @@ const NEAR: usize = 16 << 10;
 
 /// One core reads memory faster at two distant places than at one.
 const PARTS: usize = 2;
+/// A kernel that takes its rows side by side keeps up with this many.
+pub(super) const ABREAST: usize = 4;
 /// About how many bytes of one part are moved before the next.
 const CHUNK: usize = 512;
 
@@ -24,6 +26,8 @@ pub(super) enum Tiling {
     Tiled(usize, usize),
     /// The tiles make [`PARTS`] parts, and one is taken from each in turn.
     MultiStrided(usize, usize),
+    /// The same for a kernel that takes its rows side by side. It gets a row of each of that many parts.
+    Abreast(usize),
 }
 
 impl Tiling {
@@ -34,7 +38,9 @@ impl Tiling {
             Self::Whole
         } else if plane.is_transposed() && size < 4 * CACHE_LINE {
             Self::for_transposes(plane.cols, size)
-        } else if job.exceeds_cache && kernel.channels.strides.pitch() < CACHE_LINE {
+        } else if kernel.abreast {
+            Self::Abreast(if job.multi_strides { ABREAST } else { 1 })
+        } else if job.multi_strides && kernel.channels.strides.pitch() < CACHE_LINE {
             // Channels that lie apart are several places already.
             Self::for_memory(plane, size)
         } else {
@@ -88,6 +94,7 @@ impl Tiling {
             Self::Whole => run(at, plane),
             Self::Tiled(height, width) => tiled(plane, at, (height, width), run),
             Self::MultiStrided(height, width) => multi_strided(plane, at, (height, width), run),
+            Self::Abreast(parts) => abreast(plane, at, parts, run),
         }
     }
 }
@@ -128,5 +135,30 @@ fn multi_strided(
             (*row, *col) =
                 if *col + width < cols.len { (*row, *col + width) } else { (*row + height, 0) };
         }
+    }
+}
+
+#[inline(never)]
+fn abreast(
+    &Plane { rows, cols }: &Plane,
+    at: Pointers,
+    parts: usize,
+    visit: impl Fn(Pointers, &Plane),
+) {
+    let (mut done, share) = (0, rows.len / parts);
+    if share > 0 {
+        // As above, an odd share is no power of two.
+        let share = (share - 1) | 1;
+        let distant = Plane { cols, rows: rows.by(share).take(parts) };
+        (0..share).for_each(|row| visit(rows.after(at, row), &distant));
+        done = share * parts;
+    }
+    // Each row that is left is cut into parts. Such a kernel is chosen only for long ones.
+    let share = (cols.len - 1) / parts - (cols.len / 64).min(277);
+    let cut = Plane { cols: cols.take(share), rows: cols.by(share).take(parts) };
+    let rest = Plane { cols: cols.take(cols.len - parts * share), rows: rows.take(1) };
+    for row in (done..rows.len).map(|row| rows.after(at, row)) {
+        visit(row, &cut);
+        visit(cut.rows.after(row, parts), &rest);
     }
 }

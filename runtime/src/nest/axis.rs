@@ -60,6 +60,12 @@ impl<S: Strides> Axis<S> {
         Self { len, ..self }
     }
 
+    /// The whole groups of `steps` steps, as one step each.
+    #[inline(always)]
+    pub(crate) fn by(self, steps: usize) -> Self {
+        Self { len: self.len / steps, strides: self.strides.times(steps as isize) }
+    }
+
     /// Moves `position` by `steps` steps along this axis.
     #[inline(always)]
     pub(crate) fn advance(self, position: &mut S::Position, steps: usize) {

@@ -35,7 +35,7 @@ pub(super) struct Kernel<'a> {
     /// channels of a pixel. Otherwise its length is 1.
     pub(super) channels: Axis,
     pub(super) pattern: Pattern,
-    /// Whether it takes several rows side by side, and so is best given distant ones.
+    /// Whether it takes several rows side by side, and so is best given whole, distant ones.
     pub(super) abreast: bool,
 }
 

@@ -191,7 +191,7 @@ impl Plane {
 /// Calls `step` that many `times`, in a loop that the optimiser will not unroll. That is for loops that are
 /// short, or whose steps are long, where it would only make the program larger.
 #[inline(always)]
-fn repeat(times: usize, mut step: impl FnMut()) {
+pub(super) fn repeat(times: usize, mut step: impl FnMut()) {
     let mut left = times as isize;
     while left != 0 {
         step();

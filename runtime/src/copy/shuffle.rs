@@ -7,10 +7,12 @@
 //! ```
 //! The tables depend only on the item's bytes and the stride, so one set serves the whole row.
 
+use core::convert::identity;
+
 use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::memcpy;
 use super::pattern::{LOADS, Pattern};
-use super::plane::{Axis, Plane, Pointers, Step, rolled};
+use super::plane::{Axis, Plane, Pointers, Step, repeat, rolled};
 use super::tiling::ABREAST;
 use crate::arch::{CACHE_LINE, LANE, Register, Vector};
 use crate::nest::Strides;
@@ -56,7 +58,28 @@ struct Streamed<const LOADS: usize>;
 
 impl<const LOADS: usize> Algorithm for Streamed<LOADS> {
     #[inline(always)]
-    unsafe fn run(kernel: &Kernel<'_>, mut at: Pointers, plane @ &Plane { rows, cols }: &Plane) {
+    unsafe fn run(kernel: &Kernel<'_>, at: Pointers, &Plane { rows, cols }: &Plane) {
+        // SAFETY: these are the rows of the plane.
+        unsafe {
+            if rows.len == ABREAST {
+                Self::rows::<ABREAST>(kernel, at, rows, cols);
+            } else {
+                rolled(
+                    at,
+                    rows,
+                    #[inline(always)]
+                    |at| Self::rows::<1>(kernel, at, rows, cols),
+                );
+            }
+        }
+    }
+}
+
+impl<const LOADS: usize> Streamed<LOADS> {
+    /// # Safety
+    /// As for [`Algorithm::run`], for the first `ROWS` from `at`.
+    #[inline(always)]
+    unsafe fn rows<const ROWS: usize>(kernel: &Kernel<'_>, at: Pointers, rows: Axis, cols: Axis) {
         let (pattern, cached) = (&kernel.pattern, vectorised::<Shuffle<LOADS, true, false>>);
         let (size, last_load) = (usize::from(pattern.size), pattern.loaded - LANE as u8);
         let (group, line) = (cols.by(pattern.items.into()), CACHE_LINE / size);
@@ -67,38 +90,59 @@ impl<const LOADS: usize> Algorithm for Streamed<LOADS> {
         // The job streams, so a fence follows.
         unsafe {
             if lines.len == 0 || !is_aligned {
-                return cached(kernel, at, plane);
+                return cached(kernel, at, &Plane { cols, rows: rows.take(ROWS) });
+            }
+            let mut starts = [at; ROWS];
+            for (number, start) in starts.iter_mut().enumerate() {
+                let (row, rows) = (rows.after(at, number), rows.take(1));
+                let head = row.dst.addr().wrapping_neg() % CACHE_LINE / size;
+                let tail = head + lines.len * line;
+                cached(kernel, row, &Plane { cols: cols.take(head), rows });
+                cached(
+                    kernel,
+                    cols.after(row, tail),
+                    &Plane { cols: cols.take(cols.len - tail), rows },
+                );
+                *start = cols.after(row, head).offset(Step { dst: 0, src: pattern.start });
             }
             let tables = tables::<LOADS>(pattern, last_load);
-            rows.tiles(
-                ABREAST,
-                &mut at,
+            let step =
+                Step { dst: size_of::<Register>() as isize, ..group.by(Register::LANES).strides };
+            let line = identity(
                 #[inline(always)]
-                |rows, &mut first| {
-                    let mut starts = [first; ABREAST];
-                    for (number, start) in starts[..rows.len].iter_mut().enumerate() {
-                        let (row, one) = (rows.after(first, number), rows.take(1));
-                        let head = row.dst.addr().wrapping_neg() % CACHE_LINE / size;
-                        let tail = head + lines.len * line;
-                        cached(kernel, row, &Plane { cols: cols.take(head), rows: one });
-                        let rest = Plane { cols: cols.take(cols.len - tail), rows: one };
-                        cached(kernel, cols.after(row, tail), &rest);
-                        *start = cols.after(row, head).offset(Step { dst: 0, src: pattern.start });
-                    }
-                    for _ in 0..lines.len {
-                        for start in starts.iter_mut().take(rows.len) {
-                            for lane in (0..CACHE_LINE / LANE).step_by(Register::LANES) {
-                                let from = group.after(*start, lane).src;
-                                let loaded =
-                                    load_groups(from, group.strides.src, last_load, tables);
-                                Register::select(loaded, &tables)
-                                    .stream(start.dst.add(lane * LANE));
-                            }
-                            lines.advance(start, 1);
-                        }
+                |at: &mut Pointers| {
+                    for _ in 0..CACHE_LINE / size_of::<Register>() {
+                        let loaded = load_groups(at.src, group.strides.src, last_load, tables);
+                        Register::select(loaded, &tables).stream(at.dst);
+                        *at = at.offset(step).opaque();
                     }
                 },
             );
+            // Rows are often a power of two apart, and in step they would fight over memory banks.
+            let lead = (lines.len / (2 * ROWS)).min(9);
+            for (number, at) in starts.iter_mut().enumerate() {
+                repeat(
+                    number * lead,
+                    #[inline(always)]
+                    || line(at),
+                );
+            }
+            repeat(
+                lines.len - (ROWS - 1) * lead,
+                #[inline(always)]
+                || {
+                    for at in &mut starts {
+                        line(at)
+                    }
+                },
+            );
+            for (number, at) in starts.iter_mut().rev().enumerate() {
+                repeat(
+                    number * lead,
+                    #[inline(always)]
+                    || line(at),
+                );
+            }
         }
     }
 }

@@ -124,9 +124,8 @@ impl Rig {
             let order = match tiling {
                 Tiling::Whole => "whole",
                 Tiling::Tiled(..) => "tiled",
+                Tiling::MultiStrided(1, _) => "row by row",
                 Tiling::MultiStrided(..) => "multi-strided",
-                Tiling::Abreast(1) => "row by row",
-                Tiling::Abreast(_) => "abreast",
             };
             let case = format!(
                 "{name} ({}) to {direction:?} {} bytes in {steps:?}",
@@ -333,7 +332,7 @@ fn streamed_shuffles_match_the_model() {
     }
     rig.both_ways(Leaf::Run(1), &[each(2, -1), each(9001, 4)]);
     if cfg!(target_arch = "x86_64") {
-        rig.covered(&[], &["streamed shuffle", "abreast", "row by row"]);
+        rig.covered(&[], &["streamed shuffle", "multi-strided", "row by row"]);
     }
 }
 

@@ -10,12 +10,12 @@ const PAGE: usize = 4096;
 /// The bytes of a tile that can stay in the first-level cache beside their source.
 const NEAR: usize = 16 << 10;
 
-/// One core reads memory faster at two distant places than at one.
-const PARTS: usize = 2;
-/// A kernel that takes its rows side by side keeps up with this many.
-pub(super) const ABREAST: usize = 4;
+/// One core reads memory faster at this many distant places than at one.
+const PARTS: usize = 3;
 /// About how many bytes of one part are moved before the next.
-const CHUNK: usize = 512;
+const CHUNK: usize = 384;
+/// The parts for a kernel that takes its rows side by side.
+pub(super) const ABREAST: usize = 4;
 
 /// How a plane is cut, into tiles of so many rows and columns.
 #[derive(Clone, Copy)]
@@ -24,10 +24,8 @@ pub(super) enum Tiling {
     /// Row by row. The rows of a transpose share cache lines, and a tile uses each line up while
     /// it is cached.
     Tiled(usize, usize),
-    /// The tiles make [`PARTS`] parts, and one is taken from each in turn.
+    /// The plane is cut into so many distant parts, and a tile has that many columns of a row of each.
     MultiStrided(usize, usize),
-    /// The same for a kernel that takes its rows side by side. It gets a row of each of that many parts.
-    Abreast(usize),
 }
 
 impl Tiling {
@@ -39,7 +37,7 @@ impl Tiling {
         } else if plane.is_transposed() && size < 4 * CACHE_LINE {
             Self::for_transposes(plane.cols, size)
         } else if kernel.abreast {
-            Self::Abreast(if job.multi_strides { ABREAST } else { 1 })
+            Self::MultiStrided(if job.multi_strides { ABREAST } else { 1 }, usize::MAX)
         } else if job.multi_strides && kernel.channels.strides.pitch() < CACHE_LINE {
             // Channels that lie apart are several places already.
             Self::for_memory(plane, size)
@@ -69,19 +67,12 @@ impl Tiling {
             _ => 4,
         };
         let items = (CHUNK / size).max(1).next_multiple_of(together);
-        let (height, width) = match cols.len / items {
-            0 => (items / cols.len, cols.len),
-            // Equal tiles, so that no row ends in a scrap.
-            across => (1, cols.len.div_ceil(across).next_multiple_of(together)),
-        };
         // Short rows far apart give the hardware no stream to follow.
         let row = cols.strides.pitch().saturating_mul(cols.len);
         let is_followed = rows.len == 1 || row >= PAGE || rows.strides.pitch() <= row + CACHE_LINE;
-        // Narrow stores into gaps keep the core as busy as the memory.
-        let waits = cols.strides.dst == size as isize || size >= 4;
-        let is_long = rows.len * cols.len >= 16 * PARTS * items;
-        let pays = is_followed && waits && is_long && size < STREAMED_RUN;
-        if pays { Self::MultiStrided(height, width) } else { Self::Whole }
+        let is_long = cols.len * size >= CHUNK && rows.len * cols.len >= 16 * PARTS * items;
+        let pays = is_followed && is_long && size < STREAMED_RUN;
+        if pays { Self::MultiStrided(PARTS, items) } else { Self::Whole }
     }
 
     /// # Safety
@@ -93,8 +84,7 @@ impl Tiling {
         match self {
             Self::Whole => run(at, plane),
             Self::Tiled(height, width) => tiled(plane, at, (height, width), run),
-            Self::MultiStrided(height, width) => multi_strided(plane, at, (height, width), run),
-            Self::Abreast(parts) => abreast(plane, at, parts, run),
+            Self::MultiStrided(parts, width) => multi_strided(plane, at, (parts, width), run),
         }
     }
 }
@@ -109,56 +99,33 @@ fn tiled(plane: &Plane, mut at: Pointers, size: (usize, usize), visit: impl Fn(P
 #[inline(never)]
 fn multi_strided(
     &Plane { rows, cols }: &Plane,
-    first: Pointers,
-    (height, width): (usize, usize),
-    visit: impl Fn(Pointers, &Plane),
-) {
-    let across = cols.len.div_ceil(width);
-    // Parts a power of two apart would fight over cache sets and memory banks.
-    let share = ((rows.len.div_ceil(height) * across).div_ceil(PARTS) + 4) | 1;
-    let mut places: [_; PARTS] = core::array::from_fn(|part| {
-        (part * share / across * height, part * share % across * width)
-    });
-    let whole =
-        Plane { rows: rows.take(height.min(rows.len)), cols: cols.take(width.min(cols.len)) };
-    for _ in 0..share {
-        for (row, col) in places.iter_mut().filter(|(row, _)| *row < rows.len) {
-            let at = cols.after(rows.after(first, *row), *col);
-            // A tile is written out only at an edge. Reading one that has just been written
-            // would wait for every store before it, and so for memory.
-            if *row + height <= rows.len && *col + width <= cols.len {
-                visit(at, &whole);
-            } else {
-                let rows = rows.take(height.min(rows.len - *row));
-                visit(at, &Plane { rows, cols: cols.take(width.min(cols.len - *col)) });
-            }
-            (*row, *col) =
-                if *col + width < cols.len { (*row, *col + width) } else { (*row + height, 0) };
-        }
-    }
-}
-
-#[inline(never)]
-fn abreast(
-    &Plane { rows, cols }: &Plane,
     at: Pointers,
-    parts: usize,
+    (parts, width): (usize, usize),
     visit: impl Fn(Pointers, &Plane),
 ) {
-    let (mut done, share) = (0, rows.len / parts);
-    if share > 0 {
-        // As above, an odd share is no power of two.
-        let share = (share - 1) | 1;
-        let distant = Plane { cols, rows: rows.by(share).take(parts) };
-        (0..share).for_each(|row| visit(rows.after(at, row), &distant));
-        done = share * parts;
+    let across = |at: Pointers, Plane { cols, rows }| {
+        // Reading a tile that has just been written would wait for every store before it, and so for memory.
+        let (tiles, tile) = (cols.len / width, Plane { cols: cols.take(width), rows });
+        (0..tiles).for_each(|number| visit(cols.after(at, number * width), &tile));
+        if let rest @ 1.. = cols.len % width {
+            visit(cols.after(at, cols.len - rest), &Plane { cols: cols.take(rest), rows });
+        }
+    };
+    // Parts a power of two apart would fight over cache sets and memory banks.
+    let share = |len: usize| (len - 1) / parts - (len / parts / 64).min(277);
+    let shared = share(rows.len);
+    for row in 0..shared {
+        across(rows.after(at, row), Plane { cols, rows: rows.by(shared).take(parts) });
     }
-    // Each row that is left is cut into parts. Such a kernel is chosen only for long ones.
-    let share = (cols.len - 1) / parts - (cols.len / 64).min(277);
-    let cut = Plane { cols: cols.take(share), rows: cols.by(share).take(parts) };
-    let rest = Plane { cols: cols.take(cols.len - parts * share), rows: rows.take(1) };
-    for row in (done..rows.len).map(|row| rows.after(at, row)) {
-        visit(row, &cut);
-        visit(cut.rows.after(row, parts), &rest);
+    // Each row that is left is cut into parts, if it can be. At least one column is left over.
+    let (each, done) = (share(cols.len), parts * share(cols.len));
+    for row in (shared * parts..rows.len).map(|row| rows.after(at, row)) {
+        if done > 0 {
+            across(row, Plane { cols: cols.take(each), rows: cols.by(each).take(parts) });
+        }
+        across(
+            cols.after(row, done),
+            Plane { cols: cols.take(cols.len - done), rows: rows.take(1) },
+        );
     }
 }

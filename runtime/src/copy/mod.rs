@@ -26,6 +26,8 @@ mod shuffle;
 mod strided;
 mod swap;
 #[cfg(feature = "alloc")]
+mod swap_table;
+#[cfg(feature = "alloc")]
 mod table;
 #[cfg(test)]
 mod tests;
@@ -38,7 +40,9 @@ pub(crate) use cursor::Cursor;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, is_small};
 pub use plane::Direction;
-pub(crate) use swap::{has_long_runs, has_whole_lanes, swap, swap_all, swap_range};
+pub(crate) use swap::{has_long_runs, swap, swap_range};
+#[cfg(feature = "alloc")]
+pub(crate) use swap_table::swap_units;
 pub(crate) use walk::{copy_arrays, copy_between, move_all, move_range};
 #[cfg(feature = "alloc")]
 pub(crate) use walk::{kernel_name, move_repeated};

@@ -13,7 +13,7 @@ use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::memcpy;
 use super::pattern::{LOADS, Pattern};
 use super::plane::{Axis, Plane, Pointers, Step, repeat, rolled};
-use super::tiling::ABREAST;
+use super::tiling::{ABREAST, PAGE};
 use crate::arch::{CACHE_LINE, LANE, Register, Vector};
 use crate::nest::Strides;
 
@@ -119,7 +119,8 @@ impl<const LOADS: usize> Streamed<LOADS> {
                 },
             );
             // Rows are often a power of two apart, and in step they would fight over memory banks.
-            let lead = (lines.len / (2 * ROWS)).min(9);
+            let is_in_step = (rows.strides.src as usize).wrapping_add(256) % PAGE < 512;
+            let lead = if is_in_step { (lines.len / (2 * ROWS)).min(9) } else { 0 };
             for (number, at) in starts.iter_mut().enumerate() {
                 repeat(
                     number * lead,

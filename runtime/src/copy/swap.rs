@@ -3,11 +3,9 @@
 use core::ops::Range;
 
 use super::cursor::Cursor;
-use super::plane::{Direction, Plane, Pointers, Step, Unrolled, rolled};
-use super::walk::{ONCE, push_axes};
-use crate::arch::{Isa, LANE, SMALL_CODE};
-use crate::nest;
-use crate::plan::{Axes, Dataloop, Leaf};
+use super::plane::Direction;
+use crate::arch::{Isa, SMALL_CODE};
+use crate::plan::{Dataloop, Leaf};
 
 /// From this length on, a run repays a call.
 const LONG: usize = 128;
@@ -58,76 +56,6 @@ pub(crate) unsafe fn swap_range(
             swap(at.dst, at.src, len, width)
         });
         (range.start, packed) = (range.start + len, packed.wrapping_add(len));
-    }
-}
-
-/// Whether `dataloop` repeats one run that fills a lane, and this CPU can run [`swap_all`].
-pub(crate) fn has_whole_lanes(dataloop: &Dataloop<'_>) -> bool {
-    !SMALL_CODE && matches!(dataloop.leaf, Leaf::Run(LANE..)) && Isa::best().is_vector()
-}
-
-/// [`move_all`](super::move_all), with each `width` bytes reversed as they move.
-///
-/// # Safety
-/// As for that, and [`has_whole_lanes`] agrees. The runs are whole scalars, all of that width, which is above 1.
-pub(crate) unsafe fn swap_all(
-    direction: Direction,
-    dataloop: &Dataloop<'_>,
-    base: *mut u8,
-    packed: *mut u8,
-    width: usize,
-) {
-    let mut axes = Axes::new();
-    push_axes(&mut axes, direction, dataloop, ONCE);
-    let at = Pointers::packing(direction, base.wrapping_offset(dataloop.offset), packed);
-    // SAFETY: each position of the outer axes starts a plane of the caller's runs.
-    nest::for_each(axes.get(2..).unwrap_or(&[]), at, |at| unsafe {
-        by_lanes(at, &Plane::of(&axes), dataloop.leaf.size(), width)
-    });
-}
-
-/// # Safety
-/// As for [`swap`], for a run of `len` bytes at each position of `plane`. That is a lane or more, and the
-/// CPU has vectors.
-#[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2"), target_feature(enable = "avx2"))]
-pub(super) unsafe fn by_lanes(at: Pointers, plane: &Plane, len: usize, width: usize) {
-    #[inline(always)]
-    unsafe fn each<const WIDTH: usize>(at: Pointers, plane: &Plane, len: usize) {
-        // SAFETY: each lane starts at a scalar, and the last is pulled back to end with the run.
-        let lane = |at: Pointers| unsafe {
-            let from = at.src.cast::<[u8; LANE]>().read();
-            let mut to = from;
-            (0..LANE).for_each(|byte| to[byte] = from[byte ^ (WIDTH - 1)]);
-            at.dst.cast::<[u8; LANE]>().write(to);
-        };
-        if len == LANE {
-            let cols = Unrolled::<4>::of(plane.cols);
-            return rolled(
-                at,
-                plane.rows,
-                #[inline(always)]
-                |row| cols.for_each(row, lane),
-            );
-        }
-        let whole = nest::Axis { len: (len - 1) / LANE, strides: Step::both(LANE) };
-        plane.for_each(
-            at,
-            #[inline(always)]
-            |run| {
-                rolled(run, whole, lane);
-                lane(run.skip(len - LANE));
-            },
-        );
-    }
-    debug_assert!(len >= LANE && len.is_multiple_of(width));
-    // SAFETY: the caller's.
-    unsafe {
-        match width {
-            2 => each::<2>(at, plane, len),
-            4 => each::<4>(at, plane, len),
-            8 => each::<8>(at, plane, len),
-            _ => each::<16>(at, plane, len),
-        }
     }
 }
 

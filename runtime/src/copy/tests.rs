@@ -11,8 +11,9 @@ use fastrand::Rng;
 use region::Protection;
 
 use super::choose::Job;
-use super::plane::{Axis, Direction, Plane, Pointers, Step};
-use super::swap::{by_lanes, reverse, with_vectors};
+use super::plane::{Axis, Direction, Pointers, Step};
+use super::swap::{reverse, with_vectors};
+use super::swap_table::swap_units;
 use super::tiling::Tiling;
 use super::walk::move_leaves;
 use crate::arch::Isa;
@@ -464,33 +465,66 @@ fn swapped_runs_match_the_model() {
 }
 
 #[test]
-fn swapped_planes_match_the_model() {
+fn swap_tables_match_the_model() {
     let mut rig = Rig::new(15);
-    let lens = |width: usize| (16..80).step_by(width).map(move |len| (width, len));
-    for (width, len) in [2, 4, 8, 16].into_iter().flat_map(lens) {
-        for low in back_ends().filter(|isa| isa.is_vector()).flat_map(|_| [true, false]) {
-            let (count, strides) =
-                (rig.rng.usize(1..11), Step { dst: len as isize + 3, src: len as isize + 5 });
-            let [to, from] = [3, 5].map(|gap| 2 * count * (len + gap) - gap);
-            let [dst, src] = &mut rig.sides;
+    let scalars = [&Layout::U8, &Layout::U16, &Layout::F32, &Layout::F64, &Layout::U128];
+    for (case, _) in (0..300).zip(Isa::vector().into_iter().cycle()) {
+        let (mut types, mut lens, mut displs, mut end) = (vec![], vec![], vec![], 0);
+        // The model: the offset in the data of each big-endian byte, and the width of its scalar.
+        let mut model = vec![];
+        for _ in 0..rig.rng.usize(1..if case % 50 == 0 { 600 } else { 7 }) {
+            let longest = if rig.rng.usize(..9) == 0 { 70 } else { 6 };
+            let (of, len) = (scalars[rig.rng.usize(..5)], rig.rng.usize(1..longest));
+            let at = if end == 0 || rig.rng.bool() { end } else { end + rig.rng.usize(..5) };
+            model.extend(
+                (0..len * of.size()).map(|byte| (at + (byte ^ (of.size() - 1)), of.size())),
+            );
+            end = at + len * of.size();
+            types.push(of);
+            lens.push(len);
+            displs.push(at as isize);
+        }
+        let (count, stride) = (rig.rng.usize(1..40), end + rig.rng.usize(..2) * 3);
+        let record = Layout::structure(&lens, &displs, &types);
+        let node = plan::commit(&Layout::hvector(count, 1, stride as isize, &record));
+        let alike = |position: usize| [model[position % model.len()].1; 2].into();
+        let Some(table) = plan::SwapTable::of(node.dataloop(), model.len(), alike) else {
+            continue;
+        };
+        let (units, sizes) =
+            (count * model.len() / table.size, [(count - 1) * stride + end, count * model.len()]);
+        for (direction, low) in [Direction::Pack, Direction::Unpack]
+            .into_iter()
+            .flat_map(|it| [(it, true), (it, false)])
+        {
+            let ([dst, src], (to, from)) = (&mut rig.sides, direction.order(sizes[0], sizes[1]));
             let ((dst, skip), (src, _)) = (dst.flush(to, low), src.flush(from, low));
             dst.fill(SENTINEL);
             rig.rng.fill(src);
-            let mut expected = dst.to_vec();
-            for run in 0..2 * count {
-                let swapped = &mut expected[skip + run * (len + 3)..][..len];
-                swapped.copy_from_slice(&src[skip + run * (len + 5)..][..len]);
-                swapped.chunks_mut(width).for_each(<[u8]>::reverse);
+            let (mut expected, first) = (dst.to_vec(), rig.rng.usize(..units) * usize::from(low));
+            for byte in first * table.size..sizes[1] {
+                let (to, from) = direction
+                    .order(byte / model.len() * stride + model[byte % model.len()].0, byte);
+                expected[skip + to] = src[skip + from];
             }
-            let rows = Axis { len: 2, strides: nest::Strides::times(strides, count as isize) };
-            let at = Pointers { dst: dst[skip..].as_mut_ptr(), src: src[skip..].as_ptr() };
-            // SAFETY: both sides have all the runs from `skip`, and the CPU has vectors.
+            let (data, packed) =
+                direction.order(dst[skip..].as_mut_ptr(), src[skip..].as_mut_ptr());
+            // SAFETY: both sides have all the units from `skip`, and the CPU has vectors.
             unsafe {
-                by_lanes(at, &Plane { cols: Axis { len: count, strides }, rows }, len, width)
+                swap_units(
+                    direction,
+                    (&table, &table.axes),
+                    data,
+                    first..units,
+                    packed.add(first * table.size),
+                )
             };
-            assert!(*dst == *expected, "runs of {len} bytes, in scalars of {width}");
+            assert!(*dst == *expected, "{direction:?} {count} of {record}");
+            rig.ran
+                .insert(("", if table.moves.len() > 5 { "several groups" } else { "one group" }));
         }
     }
+    assert_eq!(rig.ran.len(), 2 * Isa::vector().iter().len());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::moves::STREAMED_RUN;
 use super::plane::{Axis, Plane, Pointers};
 use crate::arch::{CACHE_LINE, LANE, SMALL_CODE};
 
-const PAGE: usize = 4096;
+pub(super) const PAGE: usize = 4096;
 /// The bytes of a tile that can stay in the first-level cache beside their source.
 const NEAR: usize = 16 << 10;
 

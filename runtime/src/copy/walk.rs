@@ -111,12 +111,7 @@ pub(crate) unsafe fn copy_between(dst: *mut u8, src: *const u8, sides: [Runs<'_>
 
 /// Adds the axes of `dataloop` and then `outer` to `axes`, with the packed bytes as the other side.
 #[inline(always)]
-pub(super) fn push_axes(
-    axes: &mut Axes<Step>,
-    direction: Direction,
-    data: &Dataloop<'_>,
-    outer: DataAxis,
-) {
+fn push_axes(axes: &mut Axes<Step>, direction: Direction, data: &Dataloop<'_>, outer: DataAxis) {
     let mut size = data.leaf.size();
     for axis in data.axes.iter().chain((outer.len > 1).then_some(&outer)) {
         axes.push(Axis { len: axis.len, strides: Step::packing(direction, axis.strides, size) });

@@ -47,10 +47,11 @@ macro_rules! at_fixed_rank {
     };
     ($rank:expr, $RANK:ident => $body:expr, else $high:expr) => {
         match $rank {
-            0..=2 => at_fixed_rank!(@ $RANK = 2, $body),
+            0..=1 => at_fixed_rank!(@ $RANK = 1, $body),
+            2 => at_fixed_rank!(@ $RANK = 2, $body),
             3 => at_fixed_rank!(@ $RANK = 3, $body),
             4 => at_fixed_rank!(@ $RANK = 4, $body),
-            5..=8 => at_fixed_rank!(@ $RANK = 8, $body),
+            5..=6 => at_fixed_rank!(@ $RANK = 6, $body),
             _ => $high,
         }
     };

@@ -132,10 +132,7 @@ pub trait Data {
     ///
     /// # Safety
     /// As for [`move_all`](Self::move_all), for those bytes, which exist and are whole scalars.
-    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
-        // SAFETY: the contract is the same.
-        unsafe { move_big_endian(&|visit| self.regions(visit), direction, range, packed) }
-    }
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8);
 }
 
 /// Calls `visit` with each of `regions` that has some of the packed bytes `range`. It also gets
@@ -156,21 +153,39 @@ pub(super) fn each_part(
     });
 }
 
-/// Divides packed bytes `range` of elements of `size` bytes: into the bytes before the first whole
-/// element, the numbers of the whole ones, and the bytes after them.
+/// [`Data::move_big_endian`] for `data` that repeats `size` packed bytes. `whole` moves the repeats with
+/// some numbers, and the parts of one at either end go by their layout.
+///
+/// # Safety
+/// As for that, and `whole` has the same contract.
 #[inline(always)]
-pub(super) fn whole_elements(
+pub(super) unsafe fn move_repeats(
+    (data, size): (&impl Data, usize),
+    direction: Direction,
     range: Range<usize>,
-    size: usize,
-) -> (Range<usize>, Range<usize>, Range<usize>) {
-    let first = range.start.div_ceil(size);
-    let end = first.max(range.end / size);
-    let bytes = |number: usize| range.end.min(number * size);
-    (range.start..bytes(first), first..end, bytes(end)..range.end)
+    packed: *mut u8,
+    whole: impl FnOnce(Range<usize>, *mut u8),
+) {
+    if range.is_empty() {
+        return;
+    }
+    let (first, end) = (range.start.div_ceil(size), range.end / size);
+    let at = |position: usize| packed.wrapping_add(position - range.start);
+    // SAFETY: the three divide the range, and go in order so that the last of a repeated index wins.
+    let part = |part: Range<usize>| unsafe {
+        if !part.is_empty() && range.len() < data.size() {
+            move_by_layout(&|visit| data.regions(visit), direction, part.clone(), at(part.start));
+        }
+    };
+    part(range.start..range.end.min(first * size));
+    if first < end {
+        whole(first..end, at(first * size));
+    }
+    part(first.max(end) * size..range.end);
 }
 
 /// [`Data::move_big_endian`] with no types.
-pub(super) unsafe fn move_big_endian(
+pub(super) unsafe fn move_by_layout(
     regions: &dyn Fn(Visit<'_>),
     direction: Direction,
     range: Range<usize>,
@@ -233,11 +248,6 @@ impl Region<'_> {
                 }
                 (Some(width), Place::Dataloop(base, dataloop)) if copy::has_long_runs(dataloop) => {
                     copy::swap_range(direction, dataloop, *base, range, packed, width);
-                }
-                (Some(width), Place::Dataloop(base, dataloop))
-                    if range.len() == self.size && copy::has_whole_lanes(dataloop) =>
-                {
-                    copy::swap_all(direction, dataloop, *base, packed, width);
                 }
                 _ => {
                     while !range.is_empty() {

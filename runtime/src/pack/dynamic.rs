@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::data::{Data, Handle, Place, Region, Visit, data};
 use super::datatype::{Datatype, packed_size_of};
+use super::elements::move_records;
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::Direction;
 use crate::describe::dynamic::at_fixed_rank;
@@ -14,8 +15,7 @@ macro_rules! dynamic_data {
         impl<T: Datatype> Data for &$View<'_, T> {
             #[inline]
             fn size(&self) -> usize {
-                let len = at_fixed_rank!(self.rank(), RANK => self.padded::<RANK>().len(), else self.len());
-                packed_size_of::<T>(len)
+                packed_size_of::<T>(self.len())
             }
 
             #[inline]
@@ -23,15 +23,26 @@ macro_rules! dynamic_data {
                 data::<[T]>(&[]).accepts(packed)
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn move_all(&self, direction: Direction, packed: *mut u8) {
-                // SAFETY: the padded section has the same elements, reached through the same pointer.
-                at_fixed_rank!(self.rank(), RANK => unsafe {
-                    data(&self.padded::<RANK>()).move_all(direction, packed)
-                }, else {
-                    // SAFETY: the one region has all the bytes.
-                    self.regions(&mut |all| unsafe { all.move_range(direction, 0..all.size, packed) })
-                })
+                /// Each rank and direction is a function of its own, which keeps its loops in registers.
+                #[inline(never)]
+                unsafe fn at_rank<T: Datatype, const RANK: usize, const PACKS: bool>(view: &$View<'_, T>, packed: *mut u8) {
+                    let direction = if PACKS { Direction::Pack } else { Direction::Unpack };
+                    // SAFETY: the padded section has the same elements, reached through the same pointer.
+                    unsafe { data(&view.padded::<RANK>()).move_all(direction, packed) }
+                }
+
+                // SAFETY: the contract is the same, and these are the view's own axes.
+                unsafe {
+                    at_fixed_rank!(self.rank(), RANK => match direction {
+                        Direction::Pack => at_rank::<T, RANK, true>(self, packed),
+                        Direction::Unpack => at_rank::<T, RANK, false>(self, packed),
+                    }, else {
+                        let (first, strides) = (self.as_ptr().cast_mut().cast(), self.descriptor().strides());
+                        move_records(direction, &T::__ELEMENT, first, self.shape(), strides, packed)
+                    })
+                }
             }
 
             #[inline(never)]

@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::ptr::NonNull;
 
 use super::big_endian;
-use super::data::{Array, Data, Handle, Place, Region, Visit, move_big_endian, whole_elements};
+use super::data::{Array, Data, Handle, Place, Region, Visit, move_repeats};
 use super::datatype::{
     BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size, packed_size_of,
 };
@@ -119,40 +119,38 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
-        if range.is_empty() {
-            return;
-        }
         let size = packed_size::<T>();
-        let (head, Range { start: mut number, end }, tail) = whole_elements(range.clone(), size);
-        let at = |position: usize| packed.wrapping_add(position - range.start);
-        let mut positions = Positions::new(self.shape, [self.strides]);
-        positions.skip::<false>(number);
-        let [stride] = positions.row_strides();
-        // SAFETY: the ends of the range, and the rows of whole elements between them, divide it.
+        // SAFETY: the rows divide the whole elements of the range.
         unsafe {
-            if range.len() < self.size() {
-                for part in [head, tail] {
-                    let packed = at(part.start);
-                    move_big_endian(&|visit| self.regions(visit), direction, part, packed);
-                }
-            }
-            while let Some(([row], len)) = positions.next_row::<false>(end - number) {
-                big_endian::move_row::<T>(
-                    direction,
-                    self.first.offset(row),
-                    stride,
-                    len,
-                    at(number * size),
-                );
-                number += len;
-            }
+            move_repeats(
+                (self, size),
+                direction,
+                range,
+                packed,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |mut numbers, mut packed| {
+                    let mut positions = Positions::new(self.shape, [self.strides]);
+                    positions.skip::<false>(numbers.start);
+                    let [stride] = positions.row_strides();
+                    while let Some(([row], len)) = positions.next_row::<false>(numbers.len()) {
+                        big_endian::move_row::<T>(
+                            direction,
+                            self.first.offset(row),
+                            stride,
+                            len,
+                            packed,
+                        );
+                        (numbers.start, packed) = (numbers.start + len, packed.add(len * size));
+                    }
+                },
+            );
         }
     }
 }
 
 /// # Safety
 /// As for [`copy::move_all`], with these axes around `element`.
-unsafe fn move_records(
+pub(super) unsafe fn move_records(
     direction: Direction,
     element: &Element,
     first: *mut u8,

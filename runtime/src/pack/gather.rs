@@ -4,7 +4,7 @@ use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::data::{Data, Gathered, Handle, Place, Region, Visit, move_big_endian, whole_elements};
+use super::data::{Data, Gathered, Handle, Place, Region, Visit, move_repeats};
 use super::datatype::{
     BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, apply, are_valid, packed_size,
     packed_size_of,
@@ -94,21 +94,19 @@ impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
     }
 
     unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
-        if range.is_empty() {
-            return;
-        }
-        let (head, numbers, tail) = whole_elements(range.clone(), packed_size::<T>());
-        let [whole_at, tail_at] =
-            [head.end, tail.start].map(|at| packed.wrapping_add(at - range.start));
-        // SAFETY: the three divide the range, and go in order so that the last of a repeated index wins.
+        // SAFETY: the contract is the same.
         unsafe {
-            move_big_endian(&|visit| self.regions(visit), direction, head, packed);
-            if !numbers.is_empty() {
-                self.apply_to_each::<{ PACK | BIG_ENDIAN }, { UNPACK | BIG_ENDIAN }>(
-                    direction, numbers, whole_at,
-                );
-            }
-            move_big_endian(&|visit| self.regions(visit), direction, tail, tail_at);
+            move_repeats(
+                (self, packed_size::<T>()),
+                direction,
+                range,
+                packed,
+                |numbers, packed| {
+                    self.apply_to_each::<{ PACK | BIG_ENDIAN }, { UNPACK | BIG_ENDIAN }>(
+                        direction, numbers, packed,
+                    )
+                },
+            );
         }
     }
 }

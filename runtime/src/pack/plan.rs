@@ -1,16 +1,21 @@
 //! A committed layout.
 
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use once_cell::race::OnceBox;
+
 use super::datatype::Datatype;
 use super::fit::Fit;
 use super::owned::OwnedLayout;
+use super::scalars;
+use crate::arch::Isa;
 use crate::copy::{self, Direction};
 use crate::describe::{Descriptor, Error, Kind, Layout, Run, byte_size};
 use crate::nest::Axis;
-use crate::plan::{self, Builder, Dataloop, Node};
+use crate::plan::{self, Builder, Dataloop, Node, SwapTable};
 
 /// A [`Layout`] in normal form, ready to move bytes. It owns its description, is cheap to clone,
 /// and can be shared between threads.
@@ -37,6 +42,8 @@ struct Committed {
     /// For the same reason, the address of the last layout of a `Datatype` on which an item was
     /// found to fit: to read, and to write.
     fitted: [AtomicUsize; 2],
+    /// Made at the first big-endian use.
+    swap_table: OnceBox<Option<SwapTable>>,
 }
 
 impl Layout<'_> {
@@ -59,7 +66,8 @@ impl Layout<'_> {
             error.panic();
         }
         let (layout, node) = (OwnedLayout::copy_of(self), plan::commit(self));
-        Plan(Arc::new(Committed { layout, node, disjoint: 0.into(), fitted: Default::default() }))
+        let (disjoint, fitted, swap_table) = Default::default();
+        Plan(Arc::new(Committed { layout, node, disjoint, fitted, swap_table }))
     }
 }
 
@@ -234,6 +242,23 @@ impl Plan {
             self.0.disjoint.fetch_max(count, Ordering::Relaxed);
         }
         Ok(())
+    }
+
+    /// The moves for big-endian bytes, unless nothing is swapped, the runs are long and alike, or the CPU
+    /// has no vectors.
+    pub(super) fn swap_table(&self) -> Option<&SwapTable> {
+        let (layout, item) = (self.layout(), self.0.node.dataloop());
+        let is_plain = match layout.uniform_width() {
+            Some(width) => width == 1 || copy::has_long_runs(&item),
+            None => false,
+        };
+        if is_plain || layout.size() == 0 || cfg!(target_endian = "big") || !Isa::best().is_vector()
+        {
+            return None;
+        }
+        let period = layout.uniform_width().unwrap_or_else(|| scalars::repeated(layout).size());
+        let alike = |position| scalars::alike(layout, position, usize::MAX);
+        self.0.swap_table.get_or_init(|| Box::new(SwapTable::of(item, period, alike))).as_ref()
     }
 
     /// Calls `visit` with the dataloop of `count` items, which [`span`](Self::span) accepts.

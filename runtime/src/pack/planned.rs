@@ -1,11 +1,11 @@
 //! A plan laid over a buffer.
 
 use core::marker::PhantomData;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use zerocopy::FromBytes;
 
-use super::data::{Data, Handle, Place, Region, Visit};
+use super::data::{Data, Handle, Place, Region, Visit, move_by_layout, move_repeats};
 use super::datatype::Datatype;
 use super::plan::Plan;
 use super::scalars;
@@ -13,6 +13,8 @@ use super::traits::{impl_pack, impl_unpack};
 use super::unpack_with::{UnpackWith, combiner};
 use crate::copy::{self, Direction};
 use crate::describe::{Error, Kind};
+use crate::nest::{Axis, join};
+use crate::plan::Axes;
 
 /// Items of a [`Plan`] in a buffer, from [`Plan::over`]. They implement [`Pack`](super::Pack).
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +129,24 @@ impl Data for Items<'_> {
             let place = Place::Dataloop(self.origin, dataloop);
             visit(&Region { element: self.plan.layout(), size: self.size(), place });
         });
+    }
+
+    unsafe fn move_big_endian(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        // SAFETY: the units along these axes are the runs, and a plan has a table only if the CPU has vectors.
+        unsafe {
+            let Some(table) = self.plan.swap_table() else {
+                return move_by_layout(&|visit| self.regions(visit), direction, range, packed);
+            };
+            let mut axes: Axes<_> = table.axes.iter().copied().collect();
+            axes.extend(
+                (self.count > 1)
+                    .then(|| Axis { len: self.count, strides: self.plan.layout().extent() }),
+            );
+            let joined = join(&mut axes);
+            move_repeats((self, table.size), direction, range, packed, |units, packed| {
+                copy::swap_units(direction, (table, &axes[..joined]), self.origin, units, packed)
+            });
+        }
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) const STAGE: usize = MAX_ENCODED;
 const BATCH: usize = 8192;
 
 /// The scalar, struct or encoded value that `layout` repeats.
-fn repeated<'a>(mut layout: &'a Layout<'a>) -> &'a Layout<'a> {
+pub(super) fn repeated<'a>(mut layout: &'a Layout<'a>) -> &'a Layout<'a> {
     while !matches!(layout.kind(), Kind::Scalar(_) | Kind::Struct { .. })
         && layout.encoding().is_none()
     {
@@ -37,6 +37,19 @@ pub(super) fn descend<'a>(
         Some((member, _, of)) => descend(of, skip - member.start, suffices),
         None => (layout, skip),
     }
+}
+
+/// The width of the scalar at packed byte `position` of copies of `layout`, which has no encoded value, and
+/// how many of the `left` bytes from there are known to have that width.
+#[cfg(feature = "alloc")]
+pub(super) fn alike(layout: &Layout<'_>, position: usize, left: usize) -> (usize, usize) {
+    if let Some(width) = layout.uniform_width() {
+        return (width, left);
+    }
+    let layout = repeated(layout);
+    let skip = position % layout.size();
+    let (member, size, of) = layout.members_from(skip).next().expect("only a struct mixes widths");
+    alike(of, skip - member.start, member.start + size - skip)
 }
 
 /// The scalar that holds some packed byte. An encoded value counts as one scalar, which is checked.

@@ -14,6 +14,8 @@ mod overlap;
 mod record;
 mod segment;
 #[cfg(feature = "alloc")]
+mod swap_table;
+#[cfg(feature = "alloc")]
 mod table;
 
 #[cfg(feature = "mpi")]
@@ -25,5 +27,5 @@ pub(crate) use segment::Segment;
 #[cfg(feature = "alloc")]
 pub(crate) use {
     commit::commit, dataloop::Builder, display::write_dataloop, fold::sequence_of_runs, node::Node,
-    overlap::repeated_byte, table::Move, table::MoveTable, table::Table,
+    overlap::repeated_byte, swap_table::SwapTable, table::Move, table::MoveTable, table::Table,
 };

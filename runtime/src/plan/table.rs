@@ -18,7 +18,7 @@ const LONG: usize = 256;
 /// A table of up to this many runs is cut into moves when it is made.
 const CUT_AT_ONCE: usize = 4096;
 /// Moves are grouped by width within this many runs, so that a long table is still one pass.
-const GROUP: usize = 256;
+pub(super) const GROUP: usize = 256;
 
 /// One move of its batch's width, by its offsets in the data and in the packed bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +90,7 @@ impl Table {
 }
 
 impl MoveTable {
-    fn of(segments: &[Segment]) -> Self {
+    pub(super) fn of(segments: &[Segment]) -> Self {
         let is_short = |run: &&Segment| run.len < LONG;
         let count = |run: &Segment| Cut::of(run.len).whole + usize::from(Cut::of(run.len).has_tail);
         let spare: usize = segments.iter().filter(is_short).map(count).sum();

@@ -176,28 +176,65 @@ fn row<T: ByHand>(name: &str, options: &Options) -> Vec<f64> {
     compare(name, options, random(len, len * T::SIZE, read_all::<T>), contenders)
 }
 
-/// A row that moves one item of `layout`, beside these two loops.
-fn planned(
+/// A row that moves that many `items` of `layout` in an array of `T`s, beside these two loops.
+fn planned<T: ByHand>(
     name: &str,
     options: &Options,
-    layout: Layout<'_>,
-    write: impl Fn(&[f64], &mut [u8]) + Copy + 'static,
-    read: impl Fn(&mut [f64], &[u8]) + Copy + 'static,
+    (layout, items): (Layout<'_>, usize),
+    write: impl Fn(&[T], &mut [u8]) + Copy + 'static,
+    read: impl Fn(&mut [T], &[u8]) + Copy + 'static,
 ) -> Vec<f64> {
-    let right = random(layout.extent() as usize / f64::SIZE, layout.size(), read);
-    compare(name, options, right, |direction| {
-        let (mut race, plan) = (Race::<State<f64>>::new(), layout.commit());
+    let len = items * layout.extent() as usize / size_of::<T>();
+    compare(name, options, random(len, items * layout.size(), read), |direction| {
+        let (mut race, plan) = (Race::<State<T>>::new(), layout.commit());
+        let streamed = plan.clone();
         race.enter(WAYS[0], move |(values, bytes), watch| match direction {
-            Direction::Pack => time_pack(watch, &mut plan.over(values, 0, 1).unwrap(), bytes),
+            Direction::Pack => time_pack(watch, &mut plan.over(values, 0, items).unwrap(), bytes),
             Direction::Unpack => {
-                time_unpack(watch, &mut plan.over_mut(values, 0, 1).unwrap(), bytes)
+                time_unpack(watch, &mut plan.over_mut(values, 0, items).unwrap(), bytes)
             }
+        });
+        race.enter(WAYS[1], move |(values, bytes), watch| {
+            let view = &mut streamed.over_mut(values, 0, items).unwrap();
+            watch.call(view, &mut bytes[..], |view, bytes| match direction {
+                Direction::Pack => _ = view.packer().big_endian().read(bytes),
+                Direction::Unpack => _ = view.unpacker().big_endian().write(bytes).unwrap(),
+            });
         });
         enter!(race, direction, LOOP, |values, bytes| write(values, bytes), |values, bytes| read(
             values, bytes
         ));
         race
     })
+}
+
+/// Records, by a plan of their layout.
+fn records<T: ByHand>(name: &str, options: &Options) -> Vec<f64> {
+    planned(name, options, (*T::LAYOUT, PAYLOAD / T::SIZE), write_all::<T>, read_all::<T>)
+}
+
+/// Short blocks at irregular places.
+fn blocks(options: &Options) -> Vec<f64> {
+    let (mut rng, mut end) = (fastrand::Rng::with_seed(1), 0);
+    let block = |_| {
+        let start = end + if end > 0 { rng.usize(1..4) } else { 0 };
+        end = start + rng.usize(1..6);
+        start..end
+    };
+    let blocks: &[_] = Vec::from_iter((0..PAYLOAD / (3 * f64::SIZE)).map(block)).leak();
+    let (lens, displs): (Vec<_>, Vec<_>) =
+        blocks.iter().map(|block| (block.len(), block.start as isize)).unzip();
+    let write = move |values: &[f64], mut bytes: &mut [u8]| {
+        for block in blocks {
+            write_all(&values[block.clone()], bytes.split_off_mut(..block.len() * f64::SIZE).unwrap());
+        }
+    };
+    let read = move |values: &mut [f64], mut bytes: &[u8]| {
+        for block in blocks {
+            read_all(&mut values[block.clone()], bytes.split_off(..block.len() * f64::SIZE).unwrap());
+        }
+    };
+    planned("blocks plan", options, (Layout::indexed(&lens, &displs, &Layout::F64), 1), write, read)
 }
 
 fn time_pack(watch: &mut Stopwatch, view: &mut impl Pack, bytes: &mut [u8]) {
@@ -223,7 +260,7 @@ fn triangle(options: &Options) -> Vec<f64> {
             read_all(&mut row[index..], bytes.split_off(..(SIDE - index) * f64::SIZE).unwrap());
         }
     };
-    planned("triangle plan", options, Layout::indexed(&lens, &displs, &Layout::F64), write, read)
+    planned("triangle plan", options, (Layout::indexed(&lens, &displs, &Layout::F64), 1), write, read)
 }
 
 /// Two of every four values.
@@ -241,7 +278,7 @@ fn pairs(options: &Options) -> Vec<f64> {
     let count = PAYLOAD / (2 * f64::SIZE);
     let vector = Layout::vector(count, 2, 4, &Layout::F64);
     let layout = Layout::resized(&vector, 0, (count * 4 * f64::SIZE) as isize);
-    planned("pairs plan", options, layout, write, read)
+    planned("pairs plan", options, (layout, 1), write, read)
 }
 
 /// A quarter of an array, by an ascending index list.
@@ -281,6 +318,9 @@ pub fn run(options: &Options) {
         row::<Star>("84-byte record", options),
         triangle(options),
         pairs(options),
+        blocks(options),
+        records::<Tagged>("9-byte plan", options),
+        records::<Star>("84-byte plan", options),
         gather(options),
     ];
     summarise("the loop", speeds.concat());

@@ -267,7 +267,7 @@ pub(super) fn all_pass<T: Datatype, const OPERATION: u8>(packed: &[u8]) -> bool 
 /// Moves `count` values, `stride` bytes apart from `first`, to or from their packed bytes.
 ///
 /// # Safety
-/// As for [`apply`], for each of them.
+/// As for [`apply`], for each of them. If a `T` holds an encoded value, they are aligned.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn move_row<T: Datatype>(
     direction: Direction,
@@ -279,7 +279,9 @@ pub(super) unsafe fn move_row<T: Datatype>(
     for index in 0..count {
         // SAFETY: `index` is below `count`, so both offsets are those of one of the caller's values.
         unsafe {
-            let value = first.offset(index as isize * stride).cast();
+            let value = first.offset(index as isize * stride).cast::<T>();
+            // Then no enum in it has to ask.
+            core::hint::assert_unchecked(!const { T::LAYOUT.has_encoded() } || value.is_aligned());
             let packed = packed.add(index * packed_size::<T>());
             match direction {
                 Direction::Pack => apply::<T, PACK>(value, packed),

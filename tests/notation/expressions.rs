@@ -281,3 +281,18 @@ fn another_macro_is_never_handed_unsafe_code() {
     let error = refusal(try_section![b[..] = checked!(a[^back])]);
     assert_eq!(error, "axis 0: ^4 lies before the start of length 3");
 }
+
+#[test]
+fn a_row_past_the_cache_has_each_element_computed_once() {
+    // No cache is taken to hold 32 MiB of a target, and wide elements keep the test quick.
+    let len = (32 << 20) / size_of::<[u64; 8]>() + 77;
+    let (mut wide, numbers) = (vec![[1u64; 8]; len], Vec::from_iter(0..len as u64));
+    section![mut wide[..]].fill([2; 8]);
+    section![wide[..] = add_to_last(wide[..], numbers[..])];
+    assert!(wide.iter().zip(0..).all(|(each, number)| each[0] == 2 && each[7] == 2 + number));
+
+    fn add_to_last(mut each: [u64; 8], number: u64) -> [u64; 8] {
+        each[7] += number;
+        each
+    }
+}

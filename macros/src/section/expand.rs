@@ -259,7 +259,7 @@ fn assign(context: &Context, statement: &Statement) -> Result<TokenStream> {
         let store = target.op.map_or_else(
             || {
                 if is_read {
-                    code!(*__to.get() = __stridewise::unmasked(__value);)
+                    code!(*__to.get() = __stridewise::unmasked(__value, __in_vectors);)
                 } else {
                     code!(*__to.get() = __value;)
                 }
@@ -290,7 +290,7 @@ fn assign(context: &Context, statement: &Statement) -> Result<TokenStream> {
     let repeats = written.iter().map(|(_, part)| part.variable("part"));
     expansion.checks.extend(code!(let __target = #source.target(#is_copy, #(#repeats.repeats)|*);));
     let assign = code! {
-        __stridewise::assign(__stridewise::Traits::<#traits>, __target, #operands, #dependences, #body, |(#(#slots,)*)| { #(#stores)* })
+        __stridewise::assign(__stridewise::Traits::<#traits>, __target, #operands, #dependences, #body, |(#(#slots,)*), __in_vectors| { #(#stores)* })
     };
     let result = expansion.unwrap_trusted(assign, first.span());
     Ok(expansion.finish(scalars, &result))

@@ -9,6 +9,9 @@ use super::vector::Vector;
 const LEAST: usize = 2 << 20;
 const MOST: usize = 64 << 20;
 
+/// A core that gains by multi-striding reads memory fastest at this many distant places.
+pub(crate) const PARTS: usize = 3;
+
 #[cfg(feature = "rayon")]
 std::thread_local! {
     /// Among how many threads the copy that this one is making is divided.

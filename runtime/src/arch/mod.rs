@@ -26,7 +26,7 @@ mod vector;
 
 #[cfg(feature = "rayon")]
 pub(crate) use cache::THREADS;
-pub(crate) use cache::exceeds_cache;
+pub(crate) use cache::{PARTS, exceeds_cache};
 pub(crate) use hint::{CACHE_LINE, opaque, opaque_word, prefetch};
 pub use isa::use_portable_kernels;
 pub(crate) use isa::{Isa, SMALL_CODE};

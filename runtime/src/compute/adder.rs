@@ -3,7 +3,7 @@
 use core::hint::black_box;
 use core::marker::PhantomData;
 
-use super::kernel::{At, Body, Visit, advance, unmasked};
+use super::kernel::{At, Body, STRIDED, Visit, advance, unmasked};
 use super::operations::Reducible;
 
 /// No [`Reducible::LANES`] is more.
@@ -89,8 +89,12 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
                     total = (self.0.value)(&at, &self.0.kept).add(total, at.count(false));
                     advance(&mut at.row, between_rows);
                 }
-                (*first, *second) =
-                    if V::EMPTY.is_some() { (unmasked(total.0), unmasked(total.1)) } else { total };
+                let may_mask = V::EMPTY.is_some() && at.compiled_for != STRIDED;
+                (*first, *second) = if may_mask {
+                    (unmasked(total.0, true), unmasked(total.1, true))
+                } else {
+                    total
+                };
             }
         }
     }

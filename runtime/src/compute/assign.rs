@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 
 use super::delay;
 use super::formula::{Kernels, Kind, Operand, Tile};
-use super::kernel::{At, Body, Traits, Visit, traits};
-use super::operands::{Operands, Strided, inline_limit};
+use super::kernel::{At, Body, STRIDED, Traits, Visit, traits};
+use super::operands::{Operands, Strided};
 use super::schedule::Assignment;
 use crate::describe::overlap::Distance;
 use crate::{Error, copy};
@@ -23,7 +23,8 @@ pub struct Target<T, const COPY: bool> {
     pub(crate) element: PhantomData<fn(T) -> T>,
 }
 
-/// Computes a value at each position with `body`, and hands it to `store`, as if all came first.
+/// Computes a value at each position with `body`, and hands it to `store`, as if all came first. `store` is
+/// also told whether it is in a vector loop.
 ///
 /// # Safety
 /// `body` may be run at each position of `operands`, as long as nothing that it reads has been stored
@@ -51,14 +52,16 @@ pub unsafe fn assign<
 ) -> Result<(), Error>
 where
     F: Fn(&At<K>, &Kept) -> V,
-    Store: Fn(V),
+    Store: Fn(V, bool),
 {
     let Body { kept, value } = body;
-    if operands.is_small(const { if D == 0 { inline_limit(RANK) } else { SMALL } }) {
+    let is_alone = const { D == 0 && TRAITS & traits::THREADS == 0 };
+    let is_small = if is_alone { operands.suits_a_plain_loop() } else { operands.is_small(SMALL) };
+    if is_small {
         if const { D == 0 } {
             operands.for_each(
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |at| store(value(at, &kept)),
+                |at| store(value(at, &kept), false),
             );
             return Ok(());
         } else if const { size_of::<V>() <= SMALL_VALUE } {
@@ -67,15 +70,19 @@ where
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |at| values.push(value(at, &kept)),
             );
-            values.into_iter().for_each(store);
+            values.into_iter().for_each(|value| store(value, false));
             return Ok(());
         }
     }
-    // Copies are lent, so that the paths above keep the originals in registers.
-    let (operands, assigner) =
-        ({ operands }, Assigner(Body { kept, value }, store, PhantomData::<T>));
+    let assigner = Assigner(Body { kept, value }, store, PhantomData::<T>);
     let (body, dependences) = ((&raw const assigner).cast(), dependences());
     let mut kernels = Kernels::of::<Assigner<T, Kept, F, Store>, K, TRAITS>();
+    // SAFETY: the caller's, and there is no dependence.
+    if const { RANK == 1 } && is_alone && unsafe { operands.run_as_row(body, kernels.expected) } {
+        return Ok(());
+    }
+    // A copy is lent, so that the paths above keep the original in registers.
+    let operands = { operands };
     if const { D > 0 && is_movable::<T>(COPY, TRAITS) && delay::takes(size_of::<T>(), TRAITS) } {
         kernels.delayed = Some(delay::tile::<Assigner<T, Kept, F, Store>, K, TRAITS>);
     }
@@ -116,16 +123,29 @@ unsafe fn run<const RANK: usize, const K: usize>(
 /// A body whose values say what to store where, and the function that stores one.
 struct Assigner<T, Kept, F, Store>(Body<Kept, F>, Store, PhantomData<T>);
 
-impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V), V, const K: usize> Visit<K>
+impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V, bool), V, const K: usize> Visit<K>
     for Assigner<T, Kept, F, Store>
 {
     const SIZE: usize = size_of::<T>();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn row(&self, mut at: At<K>, columns: usize) {
-        while at.column < columns {
-            (self.1)((self.0.value)(&at, &self.0.kept));
-            at.column += 1;
+        let in_vectors = at.compiled_for != STRIDED;
+        macro_rules! until {
+            ($end:expr) => {
+                for _ in 0..$end {
+                    (self.1)((self.0.value)(&at, &self.0.kept), in_vectors);
+                    at.column += 1;
+                }
+            };
+        }
+        // The optimiser would take 128 bytes at a time, and the rest by 8. So it is shown the whole vectors.
+        if const { size_of::<T>() == 1 && !cfg!(debug_assertions) } && in_vectors {
+            until!(columns & !127);
+            until!(columns & 96);
+            until!(columns & 31);
+        } else {
+            until!(columns);
         }
     }
 }
@@ -142,7 +162,7 @@ const fn is_movable<T>(copy: bool, traits: u8) -> bool {
 unsafe fn through_values<Kept, F: Fn(&At<K>, &Kept) -> V, V, const RANK: usize, const K: usize>(
     operands: &Operands<'_, RANK, K>,
     body: &Body<Kept, F>,
-    store: &impl Fn(V),
+    store: &impl Fn(V, bool),
 ) -> Result<(), Error> {
     use alloc::vec::Vec;
     use core::cell::RefCell;
@@ -169,7 +189,7 @@ unsafe fn through_values<Kept, F: Fn(&At<K>, &Kept) -> V, V, const RANK: usize, 
     unsafe {
         super::schedule::run_in_order(&operands.formula((&raw const collector).cast(), kernels))
     }?;
-    collector.1.into_inner().into_iter().for_each(store);
+    collector.1.into_inner().into_iter().for_each(|value| store(value, false));
     Ok(())
 }
 
@@ -177,7 +197,7 @@ unsafe fn through_values<Kept, F: Fn(&At<K>, &Kept) -> V, V, const RANK: usize, 
 unsafe fn through_values<Kept, F, V, const RANK: usize, const K: usize>(
     operands: &Operands<'_, RANK, K>,
     _: &Body<Kept, F>,
-    _: &impl Fn(V),
+    _: &impl Fn(V, bool),
 ) -> Result<(), Error> {
     Err(Error::NeedsAlloc { len: operands.len() })
 }
@@ -283,6 +303,6 @@ pub(crate) unsafe fn fill<T: Clone, const RANK: usize>(
         Body { kept: value, value: value_at },
     );
     // SAFETY: the caller's, and the body reads no element but the one that it writes.
-    let filled = unsafe { assign(Traits::<TRAITS>, target, operands, || [], body, drop) };
+    let filled = unsafe { assign(Traits::<TRAITS>, target, operands, || [], body, |(), _| ()) };
     debug_assert!(filled.is_ok(), "only a dependence or a reduction can fail");
 }

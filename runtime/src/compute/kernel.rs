@@ -117,9 +117,10 @@ pub(crate) trait Visit<const K: usize> {
 }
 
 /// `value`, which the optimiser no longer sees as a choice between an element's old value and a new one.
-/// It would store such a choice under a mask, which on AMD's cores takes many times as long.
+/// It would store such a choice under a mask, which on AMD's cores takes many times as long. There are
+/// masks only `in_vectors`, or if the whole program has AVX.
 #[inline(always)]
-pub fn unmasked<T>(value: T) -> T {
+pub fn unmasked<T>(value: T, in_vectors: bool) -> T {
     use core::mem::transmute_copy;
     macro_rules! hidden {
         ($Bits:ty: $($Number:ty)*) => {
@@ -129,7 +130,7 @@ pub fn unmasked<T>(value: T) -> T {
             }
         };
     }
-    if cfg!(target_arch = "x86_64") {
+    if cfg!(target_arch = "x86_64") && (in_vectors || cfg!(target_feature = "avx")) {
         hidden!(u32: f32 i32 u32);
         hidden!(u64: f64 i64 u64 isize usize);
     }
@@ -205,6 +206,7 @@ impl Kernels {
 }
 
 /// Whether this CPU can run [`vector_tile`].
+#[inline]
 pub(crate) fn has_vector_kernels() -> bool {
     !cfg!(all(target_arch = "x86_64", target_feature = "sse2"))
         || crate::arch::Isa::best().is_vector()

@@ -4,6 +4,8 @@ use core::ptr::null_mut;
 
 use super::formula::{Formula, Kernel, Kernels, Kind, Operand, Tile};
 use super::kernel::{At, has_vector_kernels};
+use super::tiling::is_shuffled;
+use crate::arch::{self, PARTS, Register, Vector};
 use crate::nest::{self, Axis, Positions};
 
 /// Shorter rows are better off with a plan, which may take several as one.
@@ -11,6 +13,9 @@ const SHORT: usize = 16;
 
 /// A scalar loop is done with so many elements before a plan would be.
 const FEW: usize = 400;
+
+/// A row that exceeds the cache is cut into [`PARTS`], and so many bytes of each are taken in turn.
+const CHUNK: usize = 512;
 
 /// The near caches hold so many elements, which therefore need no tiles.
 const CACHED: usize = 4096;
@@ -85,39 +90,51 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
         self.is_expected(axes.first()?.strides).then_some(axes)
     }
 
-    /// Whether a plan would keep the written rows, and a scalar loop: they are long, the target is dense
-    /// along them, and another operand is too sparse and wide to be worth staging.
-    #[inline(always)]
-    fn stays_scalar(&self) -> bool {
+    /// The most elements for which a scalar loop over the written rows beats a plan. That is more if the
+    /// plan would keep that loop: the rows are long, the target is dense along them, and another operand is
+    /// too sparse to be worth staging.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scalar_limit(&self) -> usize {
         let row = Positions::axes(self.own_shape(), self.strides)[0];
         let is_sparse = |(operand, stride): (&Operand<'_>, isize)| {
-            operand.size >= 8 && stride.unsigned_abs() > operand.size && !operand.expects(stride)
+            let (size, pitch) = (operand.size, stride.unsigned_abs());
+            let may_stage = size < 8 && (RANK > 1 || is_shuffled(size, pitch));
+            pitch > size && !may_stage && !operand.expects(stride)
         };
-        row.len >= SHORT
+        let stays_scalar = row.len >= SHORT
             && row.strides[0] == self.each[0].size as isize
-            && self.each.iter().zip(row.strides).any(is_sparse)
+            && self.each.iter().zip(row.strides).any(is_sparse);
+        if stays_scalar { CACHED } else { FEW }
     }
 
-    /// Runs `kernel` on the tile of those `columns` and `rows` at `offsets`.
+    /// Whether an assignment with no dependence is best computed in line.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn suits_a_plain_loop(&self) -> bool {
+        let is_strided =
+            || !self.is_expected(Positions::axes(self.own_shape(), self.strides)[0].strides);
+        self.is_small(inline_limit(RANK))
+            || (RANK == 1 && is_strided() && self.is_small(self.scalar_limit()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn exceeds_cache(&self, row: Axis<[isize; K]>) -> bool {
+        arch::exceeds_cache(row.len.saturating_mul(self.each[0].size))
+    }
+
+    /// Runs an assignment along one axis, if it stays in the cache and has the strides of the `expected` kernel.
     ///
     /// # Safety
-    /// As for [`Kernel`].
-    #[inline(always)]
-    unsafe fn run_tile(
-        &self,
-        body: *const (),
-        kernel: Kernel,
-        [columns, rows]: [Axis<[isize; K]>; 2],
-        offsets: [isize; K],
-    ) {
-        let describe = |tile: Tile<'_>| {
-            tile.starts.copy_from_slice(&At::new(self.firsts(), offsets).row);
-            tile.along_row.copy_from_slice(&columns.strides);
-            tile.between_rows.copy_from_slice(&rows.strides);
-            (rows.len, columns.len)
-        };
-        // SAFETY: the caller's.
-        unsafe { kernel(body, &describe) }
+    /// As for [`run_without_plan`](Self::run_without_plan).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn run_as_row(&self, body: *const (), expected: Option<Kernel>) -> bool {
+        let row = Positions::axes(self.own_shape(), self.strides)[0];
+        let suits =
+            self.is_expected(row.strides) && !self.exceeds_cache(row) && has_vector_kernels();
+        let kernel = expected.filter(|_| suits);
+        // SAFETY: the caller's, and the strides are those that the kernel is for.
+        kernel
+            .map(|kernel| unsafe { run_tile(body, kernel, [row, row.take(1)], self.firsts()) })
+            .is_some()
     }
 
     /// Runs an assignment that a plan would not repay, and returns whether it was one: its rows are long and
@@ -136,18 +153,39 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
             (Some(axes), Some(kernel)) if axes[0].len >= SHORT && has_vector_kernels() => {
                 (axes, kernel)
             }
-            _ if RANK > 0 && self.is_small(if self.stays_scalar() { CACHED } else { FEW }) => {
+            _ if RANK > 0 && self.is_small(self.scalar_limit()) => {
                 (Positions::axes(self.own_shape(), self.strides), kernels.strided)
             }
             _ => return false,
         };
-        let rows = axes.get(1).copied().unwrap_or(axes[0].take(1));
-        if self.len() > 0 {
-            // SAFETY: the caller's, and the strides are those that the kernel is for.
-            nest::for_each(axes.get(2..).unwrap_or(&[]), [0; K], |offsets| unsafe {
-                self.run_tile(body, kernel, [axes[0], rows], offsets)
-            });
+        if self.len() == 0 {
+            return true;
         }
+        let (row, rows) = (axes[0], axes.get(1).copied().unwrap_or(axes[0].take(1)));
+        // SAFETY: the caller's, and the strides are those that the kernel is for.
+        let run = |tile, offsets| unsafe {
+            run_tile(body, kernel, tile, At::new(self.firsts(), offsets).row)
+        };
+        nest::for_each(axes.get(2..).unwrap_or(&[]), [0; K], |offsets| {
+            // More operands are several places already.
+            if !(K <= 2
+                && may_turn
+                && row.len >= PARTS * CHUNK
+                && self.exceeds_cache(row)
+                && Register::gains_by_multi_striding())
+            {
+                return run([row, rows], offsets);
+            }
+            // Parts a power of two apart would fight over cache sets and memory banks.
+            let width = CHUNK.div_ceil(self.each[0].size);
+            let chunks = row.by(width).take((row.len / PARTS / width - 1) | 1);
+            let parts = row.by(chunks.len * width).take(PARTS);
+            nest::for_each(&[chunks, rows], offsets, |start| run([row.take(width), parts], start));
+            run(
+                [row.take(row.len - PARTS * chunks.len * width), rows],
+                parts.after(offsets, PARTS),
+            );
+        });
         true
     }
 
@@ -171,7 +209,7 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
         let kernel = kernels.expected.filter(|_| has_vector_kernels()).unwrap_or(kernels.strided);
         // SAFETY: the caller's, and the strides are the expected ones.
         row.tiles(block, &mut [0; K], |block, offsets| unsafe {
-            self.run_tile(body, kernel, [block, row.take(1)], *offsets)
+            run_tile(body, kernel, [block, row.take(1)], At::new(self.firsts(), *offsets).row)
         });
         true
     }
@@ -213,4 +251,28 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
         let (operands, strides) = (&self.each, self.strides.as_flattened());
         Formula { body, kernels, operands, strides, shape: &self.shape, axes: self.axes }
     }
+}
+
+/// Runs `kernel` on the tile of those `columns` and `rows` from `starts`.
+///
+/// # Safety
+/// As for [`Kernel`].
+#[inline(always)]
+unsafe fn run_tile<const K: usize>(
+    body: *const (),
+    kernel: Kernel,
+    [columns, rows]: [Axis<[isize; K]>; 2],
+    starts: [*mut u8; K],
+) {
+    let describe = |tile: Tile<'_>| {
+        // Whole arrays would be read in wider pieces than they were just written in, which stalls the core.
+        for (operand, start) in starts.iter().enumerate() {
+            tile.starts[operand] = *start;
+            tile.along_row[operand] = columns.strides[operand];
+            tile.between_rows[operand] = rows.strides[operand];
+        }
+        (rows.len, columns.len)
+    };
+    // SAFETY: the caller's.
+    unsafe { kernel(body, &describe) }
 }

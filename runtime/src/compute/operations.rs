@@ -1,6 +1,7 @@
 //! What each reduction does to values of each type.
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use super::formula::{Accumulator, Slots};
 use super::kernel::is;
@@ -442,7 +443,7 @@ unsafe fn finish<Op, V: Reducible<Op>>(
 ) -> bool {
     // SAFETY: the caller's.
     let ((first, second), out) = unsafe {
-        let out = out.cast::<core::mem::MaybeUninit<V::Output>>();
+        let out = out.cast::<MaybeUninit<V::Output>>();
         (halves::<Op, V>(slots, lanes * width), core::slice::from_raw_parts_mut(out, width))
     };
     while lanes > 1 {
@@ -453,6 +454,9 @@ unsafe fn finish<Op, V: Reducible<Op>>(
     }
     let totals = out.iter_mut().zip(first.iter().zip(&*second));
     totals.fold(true, |fits, (out, total)| {
-        fits & V::finish((*total.0, *total.1)).map(|it| out.write(it)).is_some()
+        let result = V::finish((*total.0, *total.1));
+        // A store that is always made can be a vector's.
+        *out = result.map_or(MaybeUninit::uninit(), MaybeUninit::new);
+        fits & result.is_some()
     })
 }

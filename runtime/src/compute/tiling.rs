@@ -251,12 +251,17 @@ impl Layout<'_> {
     fn repays_staging(self, operand: usize, columns: &Axis<'_>, rows: &Axis<'_>) -> bool {
         let size = self.formula.operands[operand].size;
         let pitch = |axis: &Axis<'_>| self.stride(operand, axis.strides).unsigned_abs();
-        let is_shuffled = pitch(columns) <= 8 || (size < 4 && pitch(columns) <= 16);
         let is_transposed = pitch(rows) == size && rows.len * size >= 16 && size < 8;
         columns.len > SHORT
             && columns.len.saturating_mul(rows.len) >= FEW
-            && (is_shuffled || is_transposed)
+            && (is_shuffled(size, pitch(columns)) || is_transposed)
     }
+}
+
+/// Whether elements of that `size` lie so close that shuffles make them dense faster than a scalar loop reads them.
+#[inline(always)]
+pub(super) fn is_shuffled(size: usize, pitch: usize) -> bool {
+    pitch <= 8 || (size < 4 && pitch <= 16)
 }
 
 /// How operands may be copied to dense buffers: not at all, a row at a time, or a tile as one row.

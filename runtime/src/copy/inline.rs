@@ -47,19 +47,22 @@ pub(crate) unsafe fn copy<const RANK: usize>(
     {
         rows.len = 1;
     }
+    // Past three loops, each step takes divisions.
+    let moves = |axes: &[Axis]| {
+        let count = |axes: &[Axis]| axes.iter().map(|axis| axis.len).product::<usize>();
+        count(axes).max(count(axes.get(3..).unwrap_or(&[])).saturating_mul(16))
+    };
     let run = axes.first().filter(|row| row.strides == Step::both(elem_size));
     // SAFETY: each move is one of the caller's elements, or a dense row of them.
     unsafe {
         match run {
-            Some(row) if is_small(axes[1..].iter().map(|axis| axis.len).product(), bytes) => {
-                for_each(
-                    &axes[1..],
-                    at,
-                    #[inline(always)]
-                    |at| Any::copy(at, row.len * elem_size),
-                )
-            }
-            None if is_small(count, bytes) => for_each(
+            Some(row) if is_small(moves(&axes[1..]), bytes) => for_each(
+                &axes[1..],
+                at,
+                #[inline(always)]
+                |at| Any::copy(at, row.len * elem_size),
+            ),
+            None if is_small(moves(&axes), bytes) => for_each(
                 &axes,
                 at,
                 #[inline(always)]

@@ -4,14 +4,12 @@ use super::choose::Job;
 use super::kernel::Kernel;
 use super::moves::STREAMED_RUN;
 use super::plane::{Axis, Plane, Pointers};
-use crate::arch::{CACHE_LINE, LANE, SMALL_CODE};
+use crate::arch::{CACHE_LINE, LANE, PARTS, SMALL_CODE};
 
 pub(super) const PAGE: usize = 4096;
 /// The bytes of a tile that can stay in the first-level cache beside their source.
 const NEAR: usize = 16 << 10;
 
-/// One core reads memory faster at this many distant places than at one.
-const PARTS: usize = 3;
 /// About how many bytes of one part are moved before the next.
 const CHUNK: usize = 384;
 /// The parts for a kernel that takes its rows side by side.

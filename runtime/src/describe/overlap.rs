@@ -151,17 +151,14 @@ impl Interval {
     }
 }
 
-/// Sets the distance on each axis of a loop over `shape`, which writes one part and reads another.
-/// They start as the default.
+/// Sets the distance on each axis of a loop over `shape`, which writes one part and reads another that
+/// it [`meet`]s. They start as the default.
 pub(crate) fn measure(
     shape: &[usize],
     written: &[Access],
     read: &[Access],
     distances: &mut [Distance],
 ) {
-    if !meet(written, read) {
-        return;
-    }
     for (axis, &len) in shape.iter().enumerate() {
         // An empty axis may be that of a reduction which neither part is in.
         let last = len.saturating_sub(1) as i128;

@@ -35,6 +35,7 @@ const SHORT_RUN: usize = 64 << 10;
 /// [`Error::ScalarCount`] if only their lengths differ.
 /// [`Error::InvalidValue`] if an integer is not a value of the enum or `NonZero` that it meets.
 /// [`Error::Overflow`] for a chain of `usize::MAX` bytes or more. Nothing has been written then.
+#[inline]
 pub fn transfer<S, D>(source: &S, destination: &mut D) -> Result<(), Error>
 where
     S: Pack + ?Sized,
@@ -48,13 +49,13 @@ where
 
 /// Copies the usual case while its types are known, and says whether this is it: two arrays of one
 /// shape, with like elements that need no check.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn copy_alike<S: Pack + ?Sized, D: Unpack + ?Sized>(source: &S, destination: &mut D) -> bool {
     // SAFETY: the handle is that of `destination`, which stays borrowed.
     let (source, destination) =
         (data(source), unsafe { D::raw_data(destination.raw_handle_mut()) });
     let (Some(from), Some(to)) = (source.as_array(), destination.as_array()) else { return false };
-    let is_alike = from.shape == to.shape
+    let is_alike = from.shape.iter().eq(to.shape)
         && from.element.size() == to.element.size()
         && from.element.type_signature() == to.element.type_signature()
         && !to.element.is_checked();

@@ -55,7 +55,7 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
     }
 
     /// The distances from writing this part to reading `other`, with those `lists`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn dependence<const M: usize>(
         &self,
         other: &Part<M, RANK>,
@@ -67,8 +67,8 @@ impl<const N: usize, const RANK: usize> Part<N, RANK> {
         // Comparing two lists exactly costs more than the temporary that it might save.
         let compare =
             if cfg!(feature = "alloc") { Entries::interleaves } else { Entries::shares_an_entry };
-        if entries_meet((&written, lists.0), (&read, lists.1), compare) {
-            measure(&{ domain.shape }, &written, &read, &mut distances);
+        if meet(&written, &read) && entries_meet((&written, lists.0), (&read, lists.1), compare) {
+            measure(&{ domain.shape }, &{ written }, &{ read }, &mut distances);
         }
         distances
     }

@@ -4,7 +4,7 @@ use core::hint::black_box;
 use core::marker::PhantomData;
 
 use super::kernel::{At, Body, STRIDED, Visit, advance, unmasked};
-use super::operations::Reducible;
+use super::operations::{Reducible, Total};
 
 /// No [`Reducible::LANES`] is more.
 const MAX_LANES: usize = 32;
@@ -13,7 +13,7 @@ const MAX_LANES: usize = 32;
 #[derive(Clone)]
 #[repr(transparent)]
 pub(super) struct Adder<Op, Kept, F, const ACROSS: bool = false>(
-    Body<Kept, F>,
+    pub(super) Body<Kept, F>,
     PhantomData<fn(Op)>,
 );
 
@@ -54,11 +54,7 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
     }
 
     #[inline(always)]
-    pub(super) fn add<V: Reducible<Op>, const K: usize>(
-        &self,
-        at: &At<K>,
-        total: (V::First, V::Second),
-    ) -> (V::First, V::Second)
+    fn add<V: Reducible<Op>, const K: usize>(&self, at: &At<K>, total: Total<Op, V>) -> Total<Op, V>
     where
         F: Fn(&At<K>, &Kept) -> V,
     {
@@ -125,7 +121,7 @@ impl<Op, Kept, F, const ACROSS: bool> Adder<Op, Kept, F, ACROSS> {
         &self,
         mut at: At<K>,
         columns: usize,
-    ) -> (V::First, V::Second)
+    ) -> Total<Op, V>
     where
         F: Fn(&At<K>, &Kept) -> V,
     {

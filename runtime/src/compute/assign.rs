@@ -6,10 +6,11 @@ use arrayvec::ArrayVec;
 
 use super::delay;
 use super::formula::{Kernels, Kind, Operand, Tile};
-use super::kernel::{At, Body, STRIDED, Traits, Visit, traits};
+use super::kernel::{At, Body, STRIDED, Traits, Visit, ask, traits};
 use super::operands::{Operands, Strided};
 use super::schedule::Assignment;
 use crate::describe::overlap::Distance;
+use crate::nest::{self, Positions};
 use crate::{Error, copy};
 
 /// An assignment that may overlap holds so many values in line, if they take so few bytes each.
@@ -139,11 +140,19 @@ impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V, bool), V, const K: usize> 
                 }
             };
         }
-        // The optimiser would take 128 bytes at a time, and the rest by 8. So it is shown the whole vectors.
-        if const { size_of::<T>() == 1 && !cfg!(debug_assertions) } && in_vectors {
-            until!(columns & !127);
-            until!(columns & 96);
-            until!(columns & 31);
+        // Of narrow elements the optimiser would take 128 bytes at a time, then 8 elements, and the rest one by
+        // one. So it is shown the vectors in between.
+        if const { size_of::<T>() <= 2 && !cfg!(debug_assertions) } && in_vectors {
+            if const { size_of::<T>() == 1 } {
+                until!(columns & !127);
+                until!(columns & 96);
+                until!(columns & 16);
+                until!(columns & 8);
+            } else {
+                until!(columns & !7);
+            }
+            until!(columns & 4);
+            until!(columns & 3);
         } else {
             until!(columns);
         }
@@ -226,7 +235,8 @@ pub(crate) unsafe fn copy<T, const RANK: usize, const D: usize>(
         } else if D > 0 || threads {
             let (operands, dependence) = ({ operands }, dependence());
             let size = size_of::<T>();
-            let kernels = Kernels { copy: Some(copy_tile), ..Kernels::only(move_in_order) };
+            let kernels =
+                Kernels { copy: Some(copy_tile::<true>), ..Kernels::only(copy_tile::<false>) };
             let (dependences, repeats) = (dependence.as_flattened(), 0);
             // The kernels move bytes, so a buffer need not be aligned for `T`.
             let assignment =
@@ -239,41 +249,27 @@ pub(crate) unsafe fn copy<T, const RANK: usize, const D: usize>(
     Ok(())
 }
 
-/// A tile of a copy: the starts of its two sides, their strides, its shape and the element's size.
-type Copied = ([*mut u8; 2], [[isize; 2]; 2], [usize; 2], usize);
-
+/// The `copy` kernel of [`copy`] if the two sides of a tile are `APART`, and else its `strided` one.
+///
 /// # Safety
-/// `size` points at the size of an element.
-unsafe fn copied(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) -> Copied {
-    let (mut starts, mut along, mut between) = ([core::ptr::null_mut(); 2], [0; 2], [0; 2]);
-    let shape =
-        describe(Tile { starts: &mut starts, along_row: &mut along, between_rows: &mut between });
-    // SAFETY: the caller's.
-    (starts, [0, 1].map(|side| [between[side], along[side]]), shape.into(), unsafe { *size.cast() })
-}
-
-/// # Safety
-/// It is the `copy` kernel of [`copy`], so the two sides of the tile do not overlap.
-unsafe fn copy_tile(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) {
-    // SAFETY: the caller's.
-    unsafe {
-        let ([to, from], strides, shape, size) = copied(size, describe);
-        copy::copy(to, strides[0], from, strides[1], shape, size);
-    }
-}
-
-/// # Safety
-/// It is the `strided` kernel of [`copy`], so each element is read before it is written.
-unsafe fn move_in_order(size: *const (), describe: &dyn Fn(Tile<'_>) -> (usize, usize)) {
+/// `size` points at the size of an element, and each element is read before it is written.
+unsafe fn copy_tile<const APART: bool>(
+    size: *const (),
+    describe: &dyn Fn(Tile<'_>) -> (usize, usize),
+) {
+    let (At { row: [to, from], strides: along, .. }, between, (rows, columns)) =
+        ask::<2>(describe, STRIDED);
+    let (mut shape, strides) = ([rows, columns], [0, 1].map(|side| [between[side], along[side]]));
     // SAFETY: the caller's. `ptr::copy` reads all of a dense row before it writes any.
     unsafe {
-        let ([to, from], strides, mut shape, mut size) = copied(size, describe);
-        let mut start = [0; 2];
-        if strides[0][1] == strides[1][1] && strides[0][1].unsigned_abs() == size {
-            start = [(strides[0][1] * (shape[1] - 1) as isize).min(0); 2];
-            (shape[1], size) = (1, size * shape[1]);
+        let (mut size, mut start) = (*size.cast::<usize>(), [0; 2]);
+        if APART {
+            return copy::copy(to, strides[0], from, strides[1], shape, size);
+        } else if along[0] == along[1] && along[0].unsigned_abs() == size {
+            start = [(along[0] * (columns - 1) as isize).min(0); 2];
+            (shape[1], size) = (1, size * columns);
         }
-        crate::nest::for_each(&crate::nest::Positions::axes(shape, strides), start, |offsets| {
+        nest::for_each(&Positions::axes(shape, strides), start, |offsets| {
             from.offset(offsets[1]).copy_to(to.offset(offsets[0]), size);
         });
     }

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-use super::formula::{Kernel, Kernels, Tile};
+use super::formula::{Kernels, Tile};
 use crate::arch::opaque;
 
 /// Which strides a loop was compiled for. It is a constant in each copy of the loop.
@@ -171,37 +171,30 @@ impl Kernels {
 
     #[inline(always)]
     pub(crate) fn of<V: Visit<K>, const K: usize, const TRAITS: u8>() -> Self {
-        let expected: Kernel = if const { TRAITS & traits::WRITES_SLICES != 0 } {
+        let mut kernels = Self::strided::<V, K>();
+        kernels.expected = Some(if const { TRAITS & traits::WRITES_SLICES != 0 } {
             vector_tile::<V, K, EXPECTED, true>
         } else {
             vector_tile::<V, K, EXPECTED, false>
-        };
-        let dense: Option<Kernel> = if const { TRAITS & traits::ALSO_DENSE != 0 } {
-            Some(vector_tile::<V, K, DENSE, true>)
-        } else {
-            None
-        };
-        let narrow: Option<Kernel> = if const { TRAITS & traits::ALSO_NARROW != 0 } {
-            Some(narrow_tile::<V, K>)
-        } else {
-            None
-        };
-        Self { expected: Some(expected), dense, narrow, ..Self::strided::<V, K>() }
+        });
+        if const { TRAITS & traits::ALSO_DENSE != 0 } {
+            kernels.dense = Some(vector_tile::<V, K, DENSE, true>);
+        }
+        if const { TRAITS & traits::ALSO_NARROW != 0 } {
+            kernels.narrow = Some(narrow_tile::<V, K>);
+        }
+        kernels
     }
 
     /// The same for a body that writes no row.
     #[inline(always)]
     pub(crate) fn reading<V: Visit<K>, const K: usize, const TRAITS: u8>() -> Self {
-        let dense: Option<Kernel> = if const { TRAITS & traits::ALSO_DENSE != 0 } {
-            Some(vector_tile::<V, K, DENSE, false>)
-        } else {
-            None
-        };
-        Self {
-            expected: Some(vector_tile::<V, K, EXPECTED, false>),
-            dense,
-            ..Self::strided::<V, K>()
+        let mut kernels = Self::strided::<V, K>();
+        kernels.expected = Some(vector_tile::<V, K, EXPECTED, false>);
+        if const { TRAITS & traits::ALSO_DENSE != 0 } {
+            kernels.dense = Some(vector_tile::<V, K, DENSE, false>);
         }
+        kernels
     }
 }
 
@@ -356,7 +349,13 @@ unsafe fn lend<
         let mut at = At { compiled_for: FOR, column: 0, ..*at };
         at.row[0] = written.as_mut_ptr().cast();
         // SAFETY: the caller's.
-        unsafe { visit::<V, K, SEVERAL>(body, at, between_rows, columns) }
+        unsafe {
+            if const { SEVERAL } {
+                body.rows(at, between_rows, columns)
+            } else {
+                body.row(at, columns)
+            }
+        }
     }
 
     // SAFETY: the caller's. The slice is one row of operand 0.
@@ -365,23 +364,10 @@ unsafe fn lend<
             let run: unsafe fn(_, _, _, _, _) = run::<V, K, FOR, SEVERAL>;
             let written = core::slice::from_raw_parts_mut(at.row[0].cast(), columns * V::SIZE);
             run(written, body, at, between_rows, columns)
+        } else if const { SEVERAL } {
+            body.rows(At { ..*at }, between_rows, columns)
         } else {
-            visit::<V, K, SEVERAL>(body, At { ..*at }, between_rows, columns)
+            body.row(At { ..*at }, columns)
         }
-    }
-}
-
-/// # Safety
-/// As for [`Visit::rows`] if `SEVERAL`, and otherwise as for [`Visit::row`].
-#[inline(always)]
-unsafe fn visit<V: Visit<K>, const K: usize, const SEVERAL: bool>(
-    body: &V,
-    at: At<K>,
-    between_rows: &[isize; K],
-    columns: usize,
-) {
-    // SAFETY: the caller's.
-    unsafe {
-        if const { SEVERAL } { body.rows(at, between_rows, columns) } else { body.row(at, columns) }
     }
 }

@@ -60,7 +60,7 @@ pub trait Reducible<Op>: Copy {
     type Output: Copy;
 
     /// The accumulator of no values.
-    const START: (Self::First, Self::Second);
+    const START: Total<Op, Self>;
     /// How many accumulators a row is dealt among, so that they fill some vectors, and the most values that
     /// one is given between two merges. The optimiser regroups exact arithmetic by itself.
     const LANES: usize = 1;
@@ -71,22 +71,34 @@ pub trait Reducible<Op>: Copy {
     const OVERFLOW: Option<&'static Error> = None;
 
     /// Takes in the value that is at `position` in the written order.
-    fn add(
-        self,
-        total: (Self::First, Self::Second),
-        position: usize,
-    ) -> (Self::First, Self::Second);
-    fn merge(
-        a: (Self::First, Self::Second),
-        b: (Self::First, Self::Second),
-    ) -> (Self::First, Self::Second);
+    fn add(self, total: Total<Op, Self>, position: usize) -> Total<Op, Self>;
+    fn merge(a: Total<Op, Self>, b: Total<Op, Self>) -> Total<Op, Self>;
     /// If it `COUNTS`, the second half once the value at `position` has won.
     #[inline(always)]
     fn place(_position: usize) -> Self::Second {
         Self::START.1
     }
     /// The result, unless it overflows. If it cannot, a `First` of that type with no `Second` is kept as it is.
-    fn finish(total: (Self::First, Self::Second)) -> Option<Self::Output>;
+    fn finish(total: Total<Op, Self>) -> Option<Self::Output>;
+
+    /// The accumulator of at most 32,768 `values`, taken in order.
+    #[inline(always)]
+    fn of_few(values: impl Values<Self>) -> Total<Op, Self> {
+        let mut total = Self::START;
+        values.each(
+            #[inline(always)]
+            |value, position| total = value.add(total, position),
+        );
+        total
+    }
+}
+
+/// An accumulator.
+pub type Total<Op, V> = (<V as Reducible<Op>>::First, <V as Reducible<Op>>::Second);
+
+/// Gives values, and their positions in the written order.
+pub trait Values<V> {
+    fn each(self, visit: impl FnMut(V, usize));
 }
 
 /// Names a reduction, and lets the compiler know its result before it knows which number `V` is.
@@ -155,6 +167,7 @@ macro_rules! reducible {
         merge |$a:pat_param, $b:pat_param| $merge:expr;
         finish |$last:pat_param| $finish:expr;
         $(place |$winner:ident| $place:expr;)?
+        $(few |$values:ident| $few:expr;)?
     ) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> $crate::compute::operations::Reducible<$Op> for $Value {
@@ -184,6 +197,11 @@ macro_rules! reducible {
             $(#[inline(always)]
             fn place($winner: usize) -> $Second {
                 $place
+            })?
+
+            $(#[inline(always)]
+            fn of_few($values: impl Values<Self>) -> ($First, $Second) {
+                $few
             })?
         }
     };
@@ -224,6 +242,15 @@ macro_rules! narrow_sums {
             add |value, (sum, ()), _| (sum + i64::from(value), ());
             merge |(a, ()), (b, ())| (a.checked_add(b).filter(|_| a.min(b) > i64::MIN).unwrap_or(i64::MIN), ());
             finish |(sum, ())| <$Value>::try_from(sum).ok();
+            // In 32 bits, the upper halves cannot overflow, and tell how often the whole sum has wrapped.
+            few |values| {
+                let (mut wrapped, mut upper) = (0u32, 0i32);
+                values.each(#[inline(always)] |value, _| {
+                    wrapped = wrapped.wrapping_add(value as u32);
+                    upper += value.unbounded_shr(16) as i32;
+                });
+                ((i64::from(upper) << 16) + i64::from(wrapped.wrapping_sub((upper as u32) << 16)), ())
+            };
         }
     )*};
 }

@@ -7,7 +7,7 @@ use super::adder::{Adder, Jammed, SHORT_ROW};
 use super::formula::{Formula, Kernels, Kind, Operand, Position, Reduction};
 use super::kernel::{At, Body, traits};
 use super::operands::{Operands, Strided, inline_limit};
-use super::operations::{Operation, Reducible, accumulator};
+use super::operations::{Operation, Reducible, Total, Values, accumulator};
 use super::reduce::{ROWS, reduce};
 use crate::Error;
 
@@ -33,6 +33,19 @@ unsafe impl<Op, Kept: Send, F: Send, const RANK: usize, const K: usize, const TR
 unsafe impl<Op, Kept: Sync, F: Sync, const RANK: usize, const K: usize, const TRAITS: u8> Sync
     for Reducer<'_, Op, Kept, F, RANK, K, TRAITS>
 {
+}
+
+impl<Kept, F: Fn(&At<K>, &Kept) -> V, V, const RANK: usize, const K: usize> Values<V>
+    for (Operands<'_, RANK, K>, &Body<Kept, F>)
+{
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each(self, mut visit: impl FnMut(V, usize)) {
+        let (operands, Body { kept, value }) = self;
+        operands.for_each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |at| visit(value(at, kept), at.count(true)),
+        );
+    }
 }
 
 /// A reduction along some axes, with its types erased, but for that of its results.
@@ -143,14 +156,9 @@ where
         mut operands: Operands<'a, RANK, K>,
         adder: &Adder<Op, Kept, F>,
         firsts: [*mut u8; K],
-    ) -> (V::First, V::Second) {
-        let mut total = V::START;
+    ) -> Total<Op, V> {
         operands.each.iter_mut().zip(firsts).for_each(|(operand, first)| operand.first = first);
-        operands.for_each(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |at| total = adder.add(at, total),
-        );
-        total
+        V::of_few((operands, &adder.0))
     }
 
     /// The kernels of `formula` have an accumulator for each column.

@@ -51,7 +51,7 @@ impl Pick {
 }
 
 /// The greatest common divisor `g` of `a` and `b`, and the inverse of `a / g` modulo `b / g`.
-const fn divisor_and_inverse(a: usize, b: usize) -> (usize, usize) {
+pub(crate) const fn divisor_and_inverse(a: usize, b: usize) -> (usize, usize) {
     let (mut remainders, mut factors) = ((a, b), (1i128, 0i128));
     while remainders.1 != 0 {
         let quotient = (remainders.0 / remainders.1) as i128;

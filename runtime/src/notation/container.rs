@@ -1,6 +1,6 @@
 //! Other containers as bases.
 
-use super::root::{AnyStart, Base, BaseMut, Root};
+use super::root::{AnyStart, Base, BaseMut, Host, Root};
 use crate::{Section, SectionMut, Shifted};
 
 /// A strided container, which is a base of [`section!`](crate::section) by lending its elements.
@@ -107,7 +107,7 @@ macro_rules! views {
             fn into_root(self) -> Self::Root {
                 // SAFETY: the view's borrow passes to the root, and a `SectionMut` holds each
                 // element once.
-                unsafe { Root::new(self.base(), self.descriptor(), [0; RANK]) }
+                unsafe { Root::within(Host(self.base()), self.descriptor(), [0; RANK]) }
             }
         }
 
@@ -118,7 +118,7 @@ macro_rules! views {
             #[inline]
             fn into_root(self) -> Self::Root {
                 // SAFETY: as above.
-                unsafe { Root::new(self.section.base(), self.section.descriptor(), self.lower) }
+                unsafe { Root::within(Host(self.section.base()), self.section.descriptor(), self.lower) }
             }
         }
     )*};

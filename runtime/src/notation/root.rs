@@ -104,7 +104,7 @@ pub trait Memory<'a, E, const RANK: usize> {
 }
 
 /// The host's memory, from this address on.
-pub struct Host(NonNull<u8>);
+pub struct Host(pub(super) NonNull<u8>);
 
 impl<'a, E: 'a, const RANK: usize> Memory<'a, E, RANK> for Host {
     type View = Section<'a, E, RANK>;
@@ -151,22 +151,6 @@ pub struct Root<'a, T, const AXES: usize, const WRITES: bool, X = FromZero, M = 
     origin: usize,
     axes: [BaseAxis; AXES],
     types: PhantomData<(&'a (), *mut T, X)>,
-}
-
-impl<'a, T, const AXES: usize, const WRITES: bool, X> Root<'a, T, AXES, WRITES, X> {
-    /// [`within`](Self::within) the host's memory, from `base` on.
-    ///
-    /// # Safety
-    /// As there.
-    #[inline]
-    pub(crate) unsafe fn new(
-        base: NonNull<u8>,
-        descriptor: Descriptor<AXES>,
-        lower: [isize; AXES],
-    ) -> Self {
-        // SAFETY: the caller's.
-        unsafe { Self::within(Host(base), descriptor, lower) }
-    }
 }
 
 impl<'a, T, const AXES: usize, const WRITES: bool, X, M> Root<'a, T, AXES, WRITES, X, M> {
@@ -292,7 +276,7 @@ macro_rules! section_root {
     ($section:expr, $lower:expr) => {
         // SAFETY: a section holds valid elements, and a `SectionMut` holds each of them once. Only
         // a `Section`, which is `Copy`, gives a root that outlives the borrow of itself.
-        unsafe { Root::new($section.base(), $section.descriptor(), $lower) }
+        unsafe { Root::within(Host($section.base()), $section.descriptor(), $lower) }
     };
 }
 

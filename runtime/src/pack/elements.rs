@@ -9,7 +9,7 @@ use core::ptr::NonNull;
 use super::big_endian;
 use super::data::{Array, Data, Handle, Place, Region, Visit, move_repeats};
 use super::datatype::{
-    BIG_ENDIAN, CHECK, Datatype, all_pass, are_valid, move_row, packed_size, packed_size_of,
+    BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, move_row, packed_size, packed_size_of,
 };
 use super::traits::{impl_pack, impl_unpack};
 use crate::copy::{self, Direction};
@@ -51,7 +51,7 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn accepts(&self, packed: &[u8]) -> bool {
-        are_valid::<T>(packed)
+        all_pass::<T, CHECK>(packed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -83,7 +83,14 @@ impl<T: Datatype, const RANK: usize> Data for Elements<T, RANK> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 // SAFETY: the offsets are those of one element, in the data and in the packed bytes.
                 |[element, at]| unsafe {
-                    move_row::<T>(direction, first.offset(element), 0, 1, packed.offset(at));
+                    match direction {
+                        Direction::Pack => {
+                            move_row::<T, PACK>(first.offset(element), 0, 1, packed.offset(at))
+                        }
+                        Direction::Unpack => {
+                            move_row::<T, UNPACK>(first.offset(element), 0, 1, packed.offset(at))
+                        }
+                    }
                 },
             );
         }

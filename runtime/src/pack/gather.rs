@@ -6,8 +6,7 @@ use core::ops::Range;
 
 use super::data::{Data, Gathered, Handle, Place, Region, Visit, move_repeats};
 use super::datatype::{
-    BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, apply, are_valid, packed_size,
-    packed_size_of,
+    BIG_ENDIAN, CHECK, Datatype, PACK, UNPACK, all_pass, apply, packed_size, packed_size_of,
 };
 use super::traits::{impl_pack, impl_unpack};
 use super::unpack_with::{UnpackWith, combiner};
@@ -46,8 +45,7 @@ impl<T: Datatype, const RANK: usize> Elements<'_, T, RANK> {
 
 impl<T: Datatype, const RANK: usize> Gathered for Elements<'_, T, RANK> {
     fn address(&self, number: usize) -> *mut u8 {
-        // SAFETY: the lists are borrowed.
-        unsafe { self.0.nth(number) }.expect("the element exists")
+        self.0.nth(number).expect("the element exists")
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -65,7 +63,7 @@ impl<T: Datatype, const RANK: usize> Data for Elements<'_, T, RANK> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn accepts(&self, packed: &[u8]) -> bool {
-        are_valid::<T>(packed)
+        all_pass::<T, CHECK>(packed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -114,7 +114,12 @@ impl<'a> Packer<'a> {
             let (len, split) = self.stream.message.split_scalars(position, piece.len());
             // SAFETY: `split_scalars` finds whole scalars of the message, and a packer only packs.
             let read_whole = |from: usize, scalars: &mut [u8]| unsafe {
-                self.stream.read_big_endian(from, scalars);
+                self.stream.move_big_endian(
+                    Direction::Pack,
+                    from,
+                    scalars.as_mut_ptr(),
+                    scalars.len(),
+                );
             };
             if let Some(Enclosing { skip, width, .. }) = split {
                 let scalar = if width <= WIDEST {

@@ -1,6 +1,7 @@
 //! What packers and unpackers share: a position in a message.
 
 use core::fmt;
+use core::ops::Range;
 
 use super::big_endian;
 use super::coverage::Coverage;
@@ -13,28 +14,8 @@ use crate::plan::Leaf;
 /// A longer piece repays seeking, and gets the kernels meant for whole arrays.
 const LONG_PIECE: usize = 1 << 20;
 
-/// [`Data::move_big_endian`] each way, for the type of a handle.
-#[derive(Clone, Copy)]
-struct Swapping {
-    read: unsafe fn(Handle, usize, &mut [u8]),
-    write: unsafe fn(Handle, usize, &[u8]),
-}
-
-/// # Safety
-/// As for [`Stream::read_big_endian`], and `handle` is that of an `S`.
-unsafe fn read<S: Source + ?Sized>(handle: Handle, from: usize, out: &mut [u8]) {
-    let (range, packed) = (from..from + out.len(), out.as_mut_ptr());
-    // SAFETY: the range is whole scalars, and `out` is borrowed apart from the data.
-    unsafe { S::raw_data(handle).move_big_endian(Direction::Pack, range, packed) }
-}
-
-/// # Safety
-/// As for [`Stream::write_big_endian`], and `handle` is that of an `S`.
-unsafe fn write<S: Source + ?Sized>(handle: Handle, from: usize, bytes: &[u8]) {
-    let (range, packed) = (from..from + bytes.len(), bytes.as_ptr().cast_mut());
-    // SAFETY: the range is whole, valid scalars, and unpacking only reads `bytes`.
-    unsafe { S::raw_data(handle).move_big_endian(Direction::Unpack, range, packed) }
-}
+/// [`Data::move_big_endian`], for the type of a handle.
+type Swapping = unsafe fn(Handle, Direction, Range<usize>, *mut u8);
 
 /// How far through a message a stream is.
 pub(super) struct Stream<'a> {
@@ -67,38 +48,28 @@ impl<'a> Stream<'a> {
     /// # Safety
     /// `message` is that of an `S`.
     pub(super) unsafe fn of<S: Source + ?Sized>(message: Message<'a>) -> Self {
-        let swapping = Swapping { read: read::<S>, write: write::<S> };
+        // SAFETY: only `move_big_endian` calls this, with the message's handle and the same contract.
+        let swapping: Swapping = |handle, direction, range, packed| unsafe {
+            S::raw_data(handle).move_big_endian(direction, range, packed)
+        };
         Self { swapping: Some(swapping), ..Self::new(message) }
     }
 
-    /// Fills `out` with the big-endian bytes from `from`.
+    /// Moves the `len` bytes from `from`, to or from big-endian bytes at `packed`.
     ///
     /// # Safety
-    /// They are whole scalars of the message.
-    pub(super) unsafe fn read_big_endian(&self, from: usize, out: &mut [u8]) {
+    /// They are whole scalars of the message, and `packed` has that many apart from it. To unpack, they are
+    /// valid and the message is that of a `MessageMut`.
+    pub(super) unsafe fn move_big_endian(
+        &self,
+        direction: Direction,
+        from: usize,
+        packed: *mut u8,
+        len: usize,
+    ) {
+        let swapping = self.swapping.expect("only `of` makes public streams");
         // SAFETY: `of` paired the function with its type's handle.
-        unsafe {
-            (self.swapping.expect("only `of` makes public streams").read)(
-                self.message.handle,
-                from,
-                out,
-            )
-        }
-    }
-
-    /// Stores `bytes` as the big-endian bytes from `from`.
-    ///
-    /// # Safety
-    /// They are whole, valid scalars of the message, which is that of a `MessageMut`.
-    pub(super) unsafe fn write_big_endian(&self, from: usize, bytes: &[u8]) {
-        // SAFETY: `of` paired the function with its type's handle.
-        unsafe {
-            (self.swapping.expect("only `of` makes public streams").write)(
-                self.message.handle,
-                from,
-                bytes,
-            )
-        }
+        unsafe { swapping(self.message.handle, direction, from..from + len, packed) }
     }
 
     /// Refuses a `#[datatype(bytes)]` field that is aligned, and so holds numbers wider than a byte.

@@ -225,7 +225,12 @@ impl<'a> Unpacker<'a> {
             // SAFETY: a gap is a whole element, so it splits no value that the caller did not.
             unsafe {
                 if big_endian {
-                    self.stream.write_big_endian(next, part);
+                    self.stream.move_big_endian(
+                        Direction::Unpack,
+                        next,
+                        part.as_ptr().cast_mut(),
+                        part.len(),
+                    );
                 } else {
                     self.message.write(next, part);
                 }

@@ -1,6 +1,6 @@
 //! Typed copies, all of which end in the one copy engine.
 
-use super::flat::check_length;
+use super::flat::{check_length, same_shape};
 use super::{Section, SectionMut};
 use crate::{Error, copy};
 
@@ -68,12 +68,7 @@ impl<T: Copy, const RANK: usize> SectionMut<'_, T, RANK> {
     /// ```
     #[inline(always)]
     pub fn copy_from(&mut self, source: Section<'_, T, RANK>) -> Result<(), Error> {
-        for axis in 0..RANK {
-            let (left, right) = (self.shape()[axis], source.shape()[axis]);
-            if left != right {
-                return Err(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
-            }
-        }
+        same_shape(&self.shape(), &source.shape())?;
         // SAFETY: the shapes agree, and these elements are distinct and borrowed exclusively.
         unsafe { source.copy_to(self.as_mut_ptr(), self.descriptor().strides()) };
         Ok(())

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 use core::ptr::NonNull;
 
-use super::flat::check_length;
+use super::flat::{check_length, same_shape};
 use super::values::write_nested;
 use super::{Iter, IterMut, Section, SectionMut};
 use crate::copy::copy_arrays;
@@ -462,10 +462,7 @@ assert_eq!(data[3], 9);")]
     #[inline]
     pub fn get_mut(&mut self, index: &[usize]) -> Option<&mut T> {
         let rank = self.rank();
-        let element =
-            at_fixed_rank!(rank, RANK => self.padded::<RANK>().locate(pad_index(index, rank)?));
-        // SAFETY: `locate` gives an element, and `self` is borrowed exclusively.
-        element.ok().map(|element| unsafe { &mut *element })
+        at_fixed_rank!(rank, RANK => self.padded_mut::<RANK>().into_element(pad_index(index, rank)?).ok())
     }
 
     /// Iterates over the elements to write to them, last axis fastest.
@@ -505,18 +502,8 @@ assert_eq!(data, [3, 4, 5, 3, 4, 5]);")]
     {
         let rank = self.rank();
         same_rank(rank, source.rank())?;
-        at_fixed_rank!(rank, RANK => {
-            let mut outcome = self.padded_mut::<RANK>().copy_from(source.padded());
-            if let Err(Error::ShapeMismatch { axis, .. }) = &mut outcome {
-                *axis -= RANK - rank;
-            }
-            outcome
-        }, else {
-            for (axis, (&left, &right)) in self.shape().iter().zip(source.shape()).enumerate() {
-                if left != right {
-                    return Err(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
-                }
-            }
+        same_shape(self.shape(), source.shape())?;
+        at_fixed_rank!(rank, RANK => self.padded_mut::<RANK>().copy_from(source.padded()), else {
             // SAFETY: the shapes agree, and these elements are distinct and borrowed exclusively.
             unsafe { copy_axes(self.shape(), self.side(), source.side()) };
             Ok(())

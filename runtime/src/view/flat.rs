@@ -217,6 +217,17 @@ pub(super) fn check_length<T>(expected: usize, slice: &[T]) -> Result<(), Error>
     if expected == actual { Ok(()) } else { Err(Error::LengthMismatch { expected, actual }) }
 }
 
+/// Checks that two shapes of one rank agree.
+#[inline(always)]
+pub(super) fn same_shape(left: &[usize], right: &[usize]) -> Result<(), Error> {
+    for (axis, (&left, &right)) in left.iter().zip(right).enumerate() {
+        if left != right {
+            return Err(Error::ShapeMismatch { axis, left, right, operands: [""; 2] });
+        }
+    }
+    Ok(())
+}
+
 /// Describes elements of `data`. The bounds are checked on indices, to cover zero-sized types.
 #[inline]
 fn strided<T, const RANK: usize>(

@@ -4,7 +4,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ops::{Index, IndexMut};
 
-use super::flat::check_length;
+use super::flat::{check_length, same_shape};
 use super::lists::{Listed, OPERANDS};
 use crate::compute::kernel::At;
 use crate::compute::rows::{Read, Rows, references};
@@ -137,8 +137,13 @@ impl<'a, T, const RANK: usize, L> Gather<'a, T, RANK, L> {
     #[doc = example!(picked: Gather, "assert_eq!((picked.get([1]), picked.get([3])), (Some(&10), None));")]
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&'a T> {
+        self.element(index).ok()
+    }
+
+    #[inline]
+    fn element(&self, index: [usize; RANK]) -> Result<&'a T, Error> {
         // SAFETY: the invariant.
-        self.locate(index).ok().map(|address| unsafe { &*address })
+        self.locate(index).map(|address| unsafe { &*address })
     }
 
     #[inline]
@@ -246,8 +251,13 @@ impl<T, const RANK: usize, L> Scatter<'_, T, RANK, L> {
 assert_eq!(data, [7, 11, 12]);")]
     #[inline]
     pub fn get_mut(&mut self, index: [usize; RANK]) -> Option<&mut T> {
+        self.element_mut(index).ok()
+    }
+
+    #[inline]
+    fn element_mut(&mut self, index: [usize; RANK]) -> Result<&mut T, Error> {
         // SAFETY: the invariant. The borrow of `self` keeps a repeat from being reached.
-        self.elements.locate(index).ok().map(|address| unsafe { &mut *address })
+        self.elements.locate(index).map(|address| unsafe { &mut *address })
     }
 
     /// Iterates over the elements, last axis fastest.
@@ -320,15 +330,7 @@ assert_eq!(data, [2, 11, 3]);")]
     where
         T: Copy,
     {
-        let (left, right) = (self.shape(), source.shape());
-        if let Some(axis) = (0..RANK).find(|&axis| left[axis] != right[axis]) {
-            return Err(Error::ShapeMismatch {
-                axis,
-                left: left[axis],
-                right: right[axis],
-                operands: [""; 2],
-            });
-        }
+        same_shape(&self.shape(), &source.shape())?;
         let values = core::cell::RefCell::new(source.iter());
         self.update(|_, element| *element = *values.borrow_mut().next().expect("the shapes agree"));
         Ok(())
@@ -355,9 +357,8 @@ impl<'a, T, const RANK: usize> IntoIterator for &Gather<'a, T, RANK> {
 impl<T, const RANK: usize, L> IndexMut<[usize; RANK]> for Scatter<'_, T, RANK, L> {
     #[track_caller]
     fn index_mut(&mut self, index: [usize; RANK]) -> &mut T {
-        match self.elements.locate(index) {
-            // SAFETY: as in `get_mut`.
-            Ok(address) => unsafe { &mut *address },
+        match self.element_mut(index) {
+            Ok(element) => element,
             Err(error) => error.panic(),
         }
     }
@@ -397,9 +398,8 @@ macro_rules! readers {
 
             #[track_caller]
             fn index(&self, index: [usize; RANK]) -> &T {
-                match self$(.$field)?.locate(index) {
-                    // SAFETY: the invariant.
-                    Ok(address) => unsafe { &*address },
+                match self$(.$field)?.element(index) {
+                    Ok(element) => element,
                     Err(error) => error.panic(),
                 }
             }

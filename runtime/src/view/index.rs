@@ -16,13 +16,18 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
     /// ```
     #[inline]
     pub fn get(&self, index: [usize; RANK]) -> Option<&'a T> {
+        self.element(index).ok()
+    }
+
+    #[inline]
+    fn element(&self, index: [usize; RANK]) -> Result<&'a T, usize> {
         // SAFETY: `locate` gives an element, which may be borrowed for `'a`.
-        self.locate(index).ok().map(|element| unsafe { &*element })
+        self.locate(index).map(|element| unsafe { &*element })
     }
 
     /// The address of an element, or the first axis on which there is no such index.
     #[inline]
-    pub(super) fn locate(&self, index: [usize; RANK]) -> Result<*mut T, usize> {
+    fn locate(&self, index: [usize; RANK]) -> Result<*mut T, usize> {
         let (shape, strides) = (self.shape(), self.descriptor().strides());
         let mut offset = 0isize;
         for axis in 0..RANK {
@@ -35,14 +40,19 @@ impl<'a, T, const RANK: usize> Section<'a, T, RANK> {
         // SAFETY: every index is inside its axis, so this is the offset of an element.
         Ok(unsafe { self.as_ptr().cast_mut().byte_offset(offset) })
     }
+}
 
-    #[inline]
-    #[track_caller]
-    fn locate_or_panic(&self, index: [usize; RANK]) -> *mut T {
-        match self.locate(index) {
-            Ok(element) => element,
-            Err(axis) => out_of_bounds(axis, index[axis] as i128, 0, self.shape()[axis]),
-        }
+/// What was `found` at `index`, or a panic for the axis of `shape` on which it is outside.
+#[inline]
+#[track_caller]
+fn or_panic<E, const RANK: usize>(
+    found: Result<E, usize>,
+    index: [usize; RANK],
+    shape: [usize; RANK],
+) -> E {
+    match found {
+        Ok(element) => element,
+        Err(axis) => out_of_bounds(axis, index[axis] as i128, 0, shape[axis]),
     }
 }
 
@@ -53,7 +63,7 @@ pub(super) fn out_of_bounds(axis: usize, index: i128, lower: isize, len: usize) 
     Error::IndexOutOfBounds { axis, index, lower, len, operand: "" }.panic()
 }
 
-impl<T, const RANK: usize> SectionMut<'_, T, RANK> {
+impl<'a, T, const RANK: usize> SectionMut<'a, T, RANK> {
     /// The element at `index`, if it is inside the shape.
     ///
     #[doc = example!(table: SectionMut, "assert_eq!((table.get([1, 2]), table.get([2, 1])), (Some(&5), None));")]
@@ -68,8 +78,13 @@ impl<T, const RANK: usize> SectionMut<'_, T, RANK> {
 assert_eq!(data[3], 9);")]
     #[inline]
     pub fn get_mut(&mut self, index: [usize; RANK]) -> Option<&mut T> {
-        // SAFETY: `locate` gives an element, and `self` is borrowed exclusively.
-        self.as_section().locate(index).ok().map(|element| unsafe { &mut *element })
+        self.reborrow().into_element(index).ok()
+    }
+
+    #[inline]
+    pub(super) fn into_element(self, index: [usize; RANK]) -> Result<&'a mut T, usize> {
+        // SAFETY: `locate` gives an element, whose exclusive borrow passes to the result.
+        self.as_section().locate(index).map(|element| unsafe { &mut *element })
     }
 }
 
@@ -78,8 +93,7 @@ impl<T, const RANK: usize> Index<[usize; RANK]> for Section<'_, T, RANK> {
 
     #[inline]
     fn index(&self, index: [usize; RANK]) -> &T {
-        // SAFETY: `locate_or_panic` gives an element.
-        unsafe { &*self.locate_or_panic(index) }
+        or_panic(self.element(index), index, self.shape())
     }
 }
 
@@ -88,16 +102,15 @@ impl<T, const RANK: usize> Index<[usize; RANK]> for SectionMut<'_, T, RANK> {
 
     #[inline]
     fn index(&self, index: [usize; RANK]) -> &T {
-        // SAFETY: `locate_or_panic` gives an element, which `&self` keeps from being written.
-        unsafe { &*self.as_section().locate_or_panic(index) }
+        or_panic(self.as_section().element(index), index, self.shape())
     }
 }
 
 impl<T, const RANK: usize> IndexMut<[usize; RANK]> for SectionMut<'_, T, RANK> {
     #[inline]
     fn index_mut(&mut self, index: [usize; RANK]) -> &mut T {
-        // SAFETY: `locate_or_panic` gives an element, and `self` is borrowed exclusively.
-        unsafe { &mut *self.as_section().locate_or_panic(index) }
+        let shape = self.shape();
+        or_panic(self.reborrow().into_element(index), index, shape)
     }
 }
 

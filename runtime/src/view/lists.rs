@@ -72,6 +72,8 @@ pub(crate) unsafe fn read<I: Integer>(entry: *const u8) -> isize {
 
 /// An element's address is `first`, plus its strides, plus its scaled entries, all wrapping. The
 /// element count and their size in bytes are known to fit. The lists come before any `NONE`.
+///
+/// Invariant: it is only ever part of a gather, which keeps the lists borrowed.
 #[derive(Clone, Copy)]
 pub(crate) struct Listed<const RANK: usize> {
     pub(crate) first: *mut u8,
@@ -97,7 +99,7 @@ impl<const RANK: usize> Listed<RANK> {
     }
 
     /// # Safety
-    /// The lists are still borrowed, and `offsets` are among the [`positions`](Self::positions).
+    /// `offsets` are among the [`positions`](Self::positions).
     #[inline(always)]
     pub(crate) unsafe fn address(&self, offsets: [isize; OPERANDS]) -> *mut u8 {
         let lists = self.lists.iter().zip(&offsets[1..]).take_while(|(list, _)| list.entry.0 > 0);
@@ -108,12 +110,9 @@ impl<const RANK: usize> Listed<RANK> {
     }
 
     /// The address of the element with that number, if there is one.
-    ///
-    /// # Safety
-    /// The lists are still borrowed.
     #[inline]
-    pub(crate) unsafe fn nth(&self, number: usize) -> Option<*mut u8> {
-        // SAFETY: the caller's.
+    pub(crate) fn nth(&self, number: usize) -> Option<*mut u8> {
+        // SAFETY: that is one of the positions.
         self.positions(number).next::<false>().map(|offsets| unsafe { self.address(offsets) })
     }
 
@@ -121,7 +120,7 @@ impl<const RANK: usize> Listed<RANK> {
     /// `WRITES` to them, the calls are in order, so that the last of a repeated index wins.
     ///
     /// # Safety
-    /// The lists are still borrowed, and `numbers` ends within `len()`.
+    /// `numbers` ends within `len()`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn visit<T, const WRITES: bool>(
         &self,

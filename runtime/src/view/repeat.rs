@@ -10,6 +10,7 @@
 use core::cmp::Reverse;
 
 use crate::Error;
+use crate::describe::overlap::divisor_and_inverse;
 
 /// The most moves that the search tries, which takes some milliseconds.
 const MAX_STEPS: usize = 1 << 18;
@@ -59,7 +60,8 @@ pub(crate) fn repeated_position<const RANK: usize>(
     measure_reach(axes);
     let mut inner_divisor = axes[0].stride;
     for axis in axes.iter_mut() {
-        (axis.divisor, axis.inverse) = bezout(axis.stride, inner_divisor);
+        let (divisor, inverse) = divisor_and_inverse(axis.stride as usize, inner_divisor as usize);
+        (axis.divisor, axis.inverse) = (divisor as i128, inverse as i128);
         axis.period = inner_divisor / axis.divisor;
         inner_divisor = axis.divisor;
     }
@@ -107,14 +109,4 @@ fn search(axes: &[Axis], target: i128, forward: bool, steps: &mut usize) -> Opti
         }
     }
     None
-}
-
-/// The greatest common divisor `g`, and an `x` with `a * x == g` modulo `b`.
-fn bezout(a: i128, b: i128) -> (i128, i128) {
-    let (mut this, mut next) = ((a, 1), (b, 0));
-    while next.0 != 0 {
-        let quotient = this.0 / next.0;
-        (this, next) = (next, (this.0 - quotient * next.0, this.1 - quotient * next.1));
-    }
-    this
 }

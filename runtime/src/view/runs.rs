@@ -26,7 +26,7 @@ impl<const RANK: usize> Listed<RANK> {
     /// Says whether it did.
     ///
     /// # Safety
-    /// The lists are still borrowed, `part` lies inside an element, and `out` has room for all the
+    /// `part` lies inside an element, and `out` has room for all the
     /// parts, apart from the elements.
     #[inline]
     pub(crate) unsafe fn try_copy_runs(&self, part: Run, mut out: *mut u8) -> bool {
@@ -52,11 +52,9 @@ impl<const RANK: usize> Listed<RANK> {
             return false;
         }
 
-        // SAFETY: the lists are borrowed.
-        let (mut starts, listed_addresses) =
-            unsafe { (self.addresses(0..strided).peekable(), self.addresses(listed..listed + 1)) };
+        let mut starts = self.addresses(0..strided).peekable();
         let first = starts.peek().expect("there are elements").addr();
-        let runs = listed_addresses.map(|address| Run {
+        let runs = self.addresses(listed..listed + 1).map(|address| Run {
             offset: address.addr().wrapping_sub(first) as isize + part.offset,
             len: per_entry * part.len,
         });
@@ -83,11 +81,10 @@ impl<const RANK: usize> Listed<RANK> {
     }
 
     /// The addresses of the elements whose index is 0 on all but those `axes`, in order.
-    ///
-    /// # Safety
-    /// There are elements, and the lists are borrowed while the result is used.
-    unsafe fn addresses(&self, axes: Range<usize>) -> impl Iterator<Item = *mut u8> {
-        let shape = array::from_fn(|axis| if axes.contains(&axis) { self.shape[axis] } else { 1 });
+    fn addresses(&self, axes: Range<usize>) -> impl Iterator<Item = *mut u8> {
+        let shape = array::from_fn(|axis| {
+            if axes.contains(&axis) { self.shape[axis] } else { self.shape[axis].min(1) }
+        });
         let mut positions = Self { shape, ..*self }.positions(0);
         iter::from_fn(move || {
             // SAFETY: those are among the positions of the whole shape.

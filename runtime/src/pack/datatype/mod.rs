@@ -11,7 +11,7 @@ use core::mem::MaybeUninit;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::scalars;
-use crate::copy::{self, Direction};
+use crate::copy;
 use crate::describe::layout::encoding::{Encoding, SKIPPED, Variants};
 use crate::describe::{Kind, Layout, Run};
 use crate::plan::{Element, Record, RecordLoop};
@@ -245,12 +245,6 @@ const fn lone_scalar(layout: &'static Layout<'static>) -> Option<&'static Layout
     if matches!(data.kind(), Kind::Scalar(_)) && !layout.has_encoded() { Some(data) } else { None }
 }
 
-/// Whether each whole `T` in `packed` may be stored.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn are_valid<T: Datatype>(packed: &[u8]) -> bool {
-    all_pass::<T, CHECK>(packed)
-}
-
 /// Whether each whole `T` in `packed` passes the check `OPERATION`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn all_pass<T: Datatype, const OPERATION: u8>(packed: &[u8]) -> bool {
@@ -264,13 +258,12 @@ pub(super) fn all_pass<T: Datatype, const OPERATION: u8>(packed: &[u8]) -> bool 
         || packed.chunks_exact(packed_size::<T>()).fold(true, |all, value| all & is_valid(value))
 }
 
-/// Moves `count` values, `stride` bytes apart from `first`, to or from their packed bytes.
+/// Packs or unpacks `count` values, `stride` bytes apart from `first`. It is a [`RecordLoop`].
 ///
 /// # Safety
 /// As for [`apply`], for each of them. If a `T` holds an encoded value, they are aligned.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) unsafe fn move_row<T: Datatype>(
-    direction: Direction,
+pub(super) unsafe fn move_row<T: Datatype, const OPERATION: u8>(
     first: *mut u8,
     stride: isize,
     count: usize,
@@ -282,25 +275,9 @@ pub(super) unsafe fn move_row<T: Datatype>(
             let value = first.offset(index as isize * stride).cast::<T>();
             // Then no enum in it has to ask.
             core::hint::assert_unchecked(!const { T::LAYOUT.has_encoded() } || value.is_aligned());
-            let packed = packed.add(index * packed_size::<T>());
-            match direction {
-                Direction::Pack => apply::<T, PACK>(value, packed),
-                Direction::Unpack => apply::<T, UNPACK>(value, packed),
-            };
+            apply::<T, OPERATION>(value, packed.add(index * packed_size::<T>()));
         }
     }
-}
-
-/// [`move_row`] as a [`RecordLoop`], whose contract is the same.
-unsafe fn record_loop<T: Datatype, const OPERATION: u8>(
-    first: *mut u8,
-    stride: isize,
-    count: usize,
-    packed: *mut u8,
-) {
-    let direction = if OPERATION == PACK { Direction::Pack } else { Direction::Unpack };
-    // SAFETY: the kernel passes a row of `count` values and their packed bytes.
-    unsafe { move_row::<T>(direction, first, stride, count, packed) }
 }
 
 /// The code of `T`, which is encoded.
@@ -321,7 +298,7 @@ const fn one_leaf<T: Datatype>() -> Element {
         Element::record(
             const {
                 let (pack, unpack): (RecordLoop, RecordLoop) =
-                    (record_loop::<T, PACK>, record_loop::<T, UNPACK>);
+                    (move_row::<T, PACK>, move_row::<T, UNPACK>);
                 &Record::new(T::LAYOUT, pack, unpack)
             },
         )

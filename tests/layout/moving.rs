@@ -135,6 +135,18 @@ fn whole_messages_pack_and_unpack() {
 }
 
 #[test]
+fn whole_messages_pack_and_unpack_big_endian() {
+    for case in cases(19, 2000, 4000) {
+        let mut packed = vec![SENTINEL; case.places.len()];
+        case.items().pack_big_endian(&mut packed).unwrap();
+        assert!(packed == case.packed(true), "{case}");
+        if !case.overlaps() {
+            case.check_writes(|mut items| items.unpack_big_endian(&packed).unwrap());
+        }
+    }
+}
+
+#[test]
 fn streams_resume_at_every_byte() {
     for case in cases(12, 400, 120) {
         let size = case.places.len();

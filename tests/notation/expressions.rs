@@ -296,3 +296,21 @@ fn a_row_past_the_cache_has_each_element_computed_once() {
         each
     }
 }
+
+#[test]
+fn rows_of_narrow_elements_are_computed_whole_at_every_length() {
+    macro_rules! each {
+        ($($integer:ty)*) => {$(
+            for len in 1..300 {
+                let from = Vec::from_iter((0..4 * len).map(|at| at as $integer));
+                let mut to = vec![1 as $integer; 4 * (len + 1)];
+                let from_rows = stridewise::Section::new(&from, [4, len]).unwrap();
+                let mut rows = stridewise::SectionMut::new(&mut to, [4, len + 1]).unwrap();
+                section![rows[..][1:] = rows[..][1:].wrapping_add(from_rows[..][..])];
+                let row = |row: &[$integer]| [&[1][..], &Vec::from_iter(row.iter().map(|it| it.wrapping_add(1)))].concat();
+                assert_eq!(to, Vec::from_iter(from.chunks(len).flat_map(row)), "rows of {len}");
+            }
+        )*};
+    }
+    each!(u8 i16);
+}

@@ -153,6 +153,25 @@ fn an_integer_result_is_exact_or_an_error_whatever_the_order() {
 }
 
 #[test]
+fn a_short_sum_may_wrap_many_times_on_the_way() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    macro_rules! each {
+        ($($integer:ident)*) => {$(
+            for len in 0..130 {
+                let mut a = Vec::from_iter((0..len).map(|_| rng.$integer(..) >> rng.u8(..8)));
+                // In every other case the second half cancels the first, or nearly.
+                for at in (0..len / 2).filter(|_| len % 2 == 0) {
+                    a[len - 1 - at] = (0 as $integer).saturating_sub(a[at]);
+                }
+                let exact = a.iter().map(|&value| i64::from(value)).sum::<i64>();
+                assert_eq!(try_section![#sum(a[..])].ok(), exact.try_into().ok(), "{a:?}");
+            }
+        )*};
+    }
+    each!(u8 u16 u32 i8 i16 i32);
+}
+
+#[test]
 fn a_sum_that_overflows_along_an_axis_writes_nothing() {
     let mut a = vec![[1u8; 2]; 50_000];
     a[49_999] = [200; 2];

@@ -142,7 +142,7 @@ impl<T, Kept, F: Fn(&At<K>, &Kept) -> V, Store: Fn(V, bool), V, const K: usize> 
         }
         // Of narrow elements the optimiser would take 128 bytes at a time, then 8 elements, and the rest one by
         // one. So it is shown the vectors in between.
-        if const { size_of::<T>() <= 2 && !cfg!(debug_assertions) } && in_vectors {
+        if const { size_of::<T>() <= 2 } && in_vectors {
             if const { size_of::<T>() == 1 } {
                 until!(columns & !127);
                 until!(columns & 96);

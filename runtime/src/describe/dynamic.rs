@@ -52,6 +52,7 @@ macro_rules! at_fixed_rank {
             3 => at_fixed_rank!(@ $RANK = 3, $body),
             4 => at_fixed_rank!(@ $RANK = 4, $body),
             5..=6 => at_fixed_rank!(@ $RANK = 6, $body),
+            7..=8 => at_fixed_rank!(@ $RANK = 8, $body),
             _ => $high,
         }
     };

@@ -146,11 +146,7 @@ unsafe fn copy_block(
     let (mut joined, mut start) = (len, Pointers { dst: scratch, ..at });
     let inward = normalise(&mut joined, &mut inward, &mut start);
     let mut kernel = Kernel::new(Leaf::Run(joined), Direction::Pack);
-    for_runs(
-        Job { bytes: size, exceeds_cache: false, multi_strides: false, ..job },
-        &mut kernel,
-        inward,
-    );
+    for_runs(Job { bytes: size, ..job.cached() }, &mut kernel, inward);
     let inward = &inward[usize::from(kernel.channels.len > 1)..];
     let (plane, item) = (Plane::of(inward), kernel.item_size());
     let (height, width) = tile_shape(&plane, item);

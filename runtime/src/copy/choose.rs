@@ -40,6 +40,12 @@ impl Job {
         Self { isa: Isa::best(), bytes, exceeds_cache, multi_strides }
     }
 
+    /// The same, with a destination that stays in the cache.
+    #[inline(always)]
+    pub(super) fn cached(self) -> Self {
+        Self { exceeds_cache: false, multi_strides: false, ..self }
+    }
+
     /// Whether whole lines of the destination should go past the cache.
     #[inline(always)]
     pub(super) fn streams(self) -> bool {
@@ -209,7 +215,7 @@ fn widens(job: Job, kernel: &mut Kernel<'_>, axes: &[Axis]) -> bool {
 }
 
 #[inline(always)]
-fn shuffles(
+pub(super) fn shuffles(
     job: Job,
     kernel: &mut Kernel<'_>,
     cols: &Axis,

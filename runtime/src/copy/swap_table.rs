@@ -2,11 +2,14 @@
 
 use core::ops::Range;
 
-use super::plane::{Axis, Direction, Pointers, Step, Unrolled, rolled};
+use super::choose::{Job, shuffles};
+use super::kernel::Kernel;
+use super::plane::{Axis, Direction, Plane, Pointers, Step, Unrolled, rolled};
 use super::swap::swap;
 use super::walk::ONCE;
+use crate::describe::Run;
 use crate::nest;
-use crate::plan::{Move, SwapTable};
+use crate::plan::{Leaf, Move, SwapTable};
 
 /// So many packed bytes stay in the nearest cache, beside their data, until every move has had them.
 const TILE: usize = 4096;
@@ -29,20 +32,33 @@ pub(crate) unsafe fn swap_units(
         let (mut offset, len) = (table.offset, units.len().min(row.len - units.start % row.len));
         nest::seek(axes, units.start, &mut offset, |_, _| {});
         let mut at = Pointers::packing(direction, base.wrapping_offset(offset), packed);
-        let most = if table.moves.len() == 1 && table.size <= 64 {
-            len
-        } else {
-            (TILE / table.size).next_multiple_of(4).max(1)
-        };
-        // SAFETY: the tiles divide one row of the caller's units.
-        Axis { len, strides }.tiles(
-            most,
-            &mut at,
-            #[inline(always)]
-            |units, at| unsafe { tile(direction, table, *at, units) },
-        );
+        let cols = Axis { len, strides };
+        // SAFETY: this is one row of the caller's units, whose packed side is dense, and the tiles divide it.
+        unsafe {
+            if let Some(kernel) = shuffle(direction, table, cols) {
+                kernel.run(at, &Plane::of(&[cols]));
+            } else {
+                let most = (TILE / table.size).next_multiple_of(4).max(1);
+                cols.tiles(
+                    most,
+                    &mut at,
+                    #[inline(always)]
+                    |units, at| tile(direction, table, *at, units),
+                );
+            }
+        }
         (units.start, packed) = (units.start + len, packed.wrapping_add(len * table.size));
     }
+}
+
+/// The shuffle that packs units along `cols`, if there is one. It reverses their bytes for nothing.
+#[inline(always)]
+fn shuffle(direction: Direction, table: &SwapTable, cols: Axis) -> Option<Kernel<'static>> {
+    let bytes = table.bytes.as_ref().filter(|_| direction == Direction::Pack)?;
+    let runs = bytes.iter().map(|&offset| Run { offset, len: 1 });
+    let mut kernel = Kernel::new(Leaf::Run(table.size), direction);
+    let job = Job::new(table.size, &[cols]).cached();
+    shuffles(job, &mut kernel, &cols, |pattern, stride| pattern.fit(runs, stride)).then_some(kernel)
 }
 
 /// # Safety

@@ -473,7 +473,13 @@ fn swap_tables_match_the_model() {
         // The model: the offset in the data of each big-endian byte, and the width of its scalar.
         let mut model = vec![];
         for _ in 0..rig.rng.usize(1..if case % 50 == 0 { 600 } else { 7 }) {
-            let longest = if rig.rng.usize(..9) == 0 { 70 } else { 6 };
+            let longest = if case % 2 == 1 {
+                2
+            } else if rig.rng.usize(..9) == 0 {
+                70
+            } else {
+                6
+            };
             let (of, len) = (scalars[rig.rng.usize(..5)], rig.rng.usize(1..longest));
             let at = if end == 0 || rig.rng.bool() { end } else { end + rig.rng.usize(..5) };
             model.extend(
@@ -484,7 +490,8 @@ fn swap_tables_match_the_model() {
             lens.push(len);
             displs.push(at as isize);
         }
-        let (count, stride) = (rig.rng.usize(1..40), end + rig.rng.usize(..2) * 3);
+        let (count, stride) =
+            (rig.rng.usize(1..if end < 40 { 500 } else { 40 }), end + rig.rng.usize(..2) * 3);
         let record = Layout::structure(&lens, &displs, &types);
         let node = plan::commit(&Layout::hvector(count, 1, stride as isize, &record));
         let alike = |position: usize| [model[position % model.len()].1; 2].into();

@@ -26,6 +26,8 @@ pub(crate) struct SwapTable {
     pub(crate) size: usize,
     /// The moves of a unit, with the width of their scalars.
     pub(crate) moves: Vec<(usize, MoveTable)>,
+    /// The offset in a unit of each packed byte, if they fit a lane.
+    pub(crate) bytes: Option<Vec<isize>>,
 }
 
 impl SwapTable {
@@ -65,7 +67,11 @@ impl SwapTable {
             let like: Vec<_> = group.iter().filter(|run| run.0 == width).map(|run| run.1).collect();
             moves.extend((!like.is_empty()).then(|| (width, MoveTable::of(&like))));
         }
-        Some(Self { axes: axes.split_off(inner), offset: item.offset, size, moves })
+        let swapped = |&(width, run): &(usize, Segment)| {
+            (0..run.len).map(move |byte| run.offset + (byte ^ (width - 1)) as isize)
+        };
+        let bytes = (size <= 16).then(|| runs.iter().flat_map(swapped).collect());
+        Some(Self { axes: axes.split_off(inner), offset: item.offset, size, moves, bytes })
     }
 }
 

@@ -1,19 +1,30 @@
 //! Which instruction set this CPU has, and the few instructions that kernels are written over.
 //!
 //! `native` is one of three files that each name an instruction set and give its `Register`.
-//! Miri runs no `asm!`, so it gets no vectors.
+//! Miri runs no `asm!`, so it gets no vectors. Nor do targets with short pointers, which the kernels could take
+//! for integers.
 
 mod cache;
 mod hint;
 mod isa;
-#[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2", not(miri)), path = "avx2.rs")]
 #[cfg_attr(
-    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little", not(miri)),
+    all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64", not(miri)),
+    path = "avx2.rs"
+)]
+#[cfg_attr(
+    all(
+        target_arch = "aarch64",
+        target_feature = "neon",
+        target_endian = "little",
+        target_pointer_width = "64",
+        not(miri)
+    ),
     path = "neon.rs"
 )]
 #[cfg_attr(
     any(
         miri,
+        not(target_pointer_width = "64"),
         not(any(
             all(target_arch = "x86_64", target_feature = "sse2"),
             all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),

@@ -162,23 +162,20 @@ impl<'a, const RANK: usize, const K: usize> Operands<'a, RANK, K> {
             return true;
         }
         let (row, rows) = (axes[0], axes.get(1).copied().unwrap_or(axes[0].take(1)));
+        // More operands are several places already.
+        let is_far = K <= 2 && row.len > PARTS * CHUNK && self.exceeds_cache(row);
+        let takes_turns = is_far && may_turn && Register::gains_by_multi_striding();
         // SAFETY: the caller's, and the strides are those that the kernel is for.
         let run = |tile, offsets| unsafe {
             run_tile(body, kernel, tile, At::new(self.firsts(), offsets).row)
         };
         nest::for_each(axes.get(2..).unwrap_or(&[]), [0; K], |offsets| {
-            // More operands are several places already.
-            if !(K <= 2
-                && may_turn
-                && row.len >= PARTS * CHUNK
-                && self.exceeds_cache(row)
-                && Register::gains_by_multi_striding())
-            {
+            if !takes_turns {
                 return run([row, rows], offsets);
             }
-            // Parts a power of two apart would fight over cache sets and memory banks.
+            // Parts a power of two apart would fight over cache sets and memory banks. A column at least is left over.
             let width = CHUNK.div_ceil(self.each[0].size);
-            let chunks = row.by(width).take((row.len / PARTS / width - 1) | 1);
+            let chunks = row.by(width).take(((row.len - 1) / PARTS / width - 1) | 1);
             let parts = row.by(chunks.len * width).take(PARTS);
             nest::for_each(&[chunks, rows], offsets, |start| run([row.take(width), parts], start));
             run(

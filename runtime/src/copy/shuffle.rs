@@ -97,7 +97,9 @@ impl<const LOADS: usize> Streamed<LOADS> {
                 let (row, rows) = (rows.after(at, number), rows.take(1));
                 let head = row.dst.addr().wrapping_neg() % CACHE_LINE / size;
                 let tail = head + lines.len * line;
-                cached(kernel, row, &Plane { cols: cols.take(head), rows });
+                if head > 0 {
+                    cached(kernel, row, &Plane { cols: cols.take(head), rows });
+                }
                 cached(
                     kernel,
                     cols.after(row, tail),

@@ -53,6 +53,10 @@ fn the_spellings_of_bases_and_fields() {
     assert_eq!(section![[([1, 2],), ([3, 4],)][...].0[1]], [2, 4]);
     let any_rank = DynSection::from(table);
     assert_eq!(section![Section::<_, 2>::try_from(any_rank).unwrap()[1][..]], [2]);
+    assert_eq!(
+        any_rank.slice(stridewise::Subscripts::parse("[1:][0]").unwrap()).unwrap().to_vec(),
+        [2]
+    );
     let (items, boxes) = ([Wrapper(Inner { field: 5 })], [Box::new(Inner { field: 6 })]);
     assert_eq!(section![items[..].0.field].pack_to_vec(), [5]);
     assert!(section![(items[..]).field + (boxes[..]).field].eq([11]));

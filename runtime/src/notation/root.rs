@@ -12,15 +12,14 @@ pub(crate) use super::extent::{AnyStart, FromZero};
 use super::extent::{Axes, Covered, Rank};
 use super::part::{Domain, Part};
 use crate::describe::subscript::BaseAxis;
-use crate::{Descriptor, Error, Section, SectionMut, Shifted};
+use crate::{Descriptor, DynSection, DynSectionMut, Error, Section, SectionMut, Shifted};
 
 /// What a section can be taken from.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the base of a section",
     label = "not an array",
     note = "a base is an array, a slice, a `Vec`, a section, a container with `AsSection`, or anything that derefs to one",
-    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`",
-    note = "a `DynSection` gets a fixed rank from `Section::<_, 2>::try_from`"
+    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
 )]
 pub trait Base {
     /// The borrowed base.
@@ -37,8 +36,7 @@ pub trait Base {
     message = "`{Self}` cannot be the base of a section that is written to",
     label = "not a mutable array",
     note = "such a base is an array, a slice, a `Vec`, a `SectionMut`, a container with `AsSectionMut`, or anything that derefs mutably to one",
-    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`",
-    note = "a `DynSectionMut` gets a fixed rank from `SectionMut::<_, 2>::try_from`"
+    note = "a `VecDeque` needs `make_contiguous()` first, and an ndarray `ArrayD` a fixed rank, from `into_dimensionality::<Ix2>()`"
 )]
 pub trait BaseMut {
     /// The borrowed base.
@@ -48,6 +46,42 @@ pub trait BaseMut {
 
     /// Borrows it exclusively.
     fn root_mut(&mut self) -> Self::Root<'_>;
+}
+
+/// Nothing has this trait. It words the error for a base whose rank is a value.
+#[diagnostic::on_unimplemented(
+    message = "`section!` needs a base whose rank is in its type",
+    label = "the rank of this is a value",
+    note = "give it a fixed rank first, as in `Section::<_, 2>::try_from(view)?` or `SectionMut::<_, 2>::try_from(view)?`",
+    note = "or take a part by `view.slice(Subscripts::parse(\"[1:][0]\")?)?`"
+)]
+pub trait FixedRank {}
+
+#[doc(hidden)]
+impl<T> DynSection<'_, T> {
+    pub fn stridewise_root<R>(&self) -> R
+    where
+        Self: FixedRank,
+    {
+        unreachable!("nothing is `FixedRank`")
+    }
+}
+
+#[doc(hidden)]
+impl<T> DynSectionMut<'_, T> {
+    pub fn stridewise_root<R>(&self) -> R
+    where
+        Self: FixedRank,
+    {
+        unreachable!("nothing is `FixedRank`")
+    }
+
+    pub fn stridewise_root_mut<R>(&self) -> R
+    where
+        Self: FixedRank,
+    {
+        unreachable!("nothing is `FixedRank`")
+    }
 }
 
 /// A root that `Base` gave, or `BaseMut` if `MUT`, and that nothing else holds.

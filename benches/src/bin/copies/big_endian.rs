@@ -226,12 +226,18 @@ fn blocks(options: &Options) -> Vec<f64> {
         blocks.iter().map(|block| (block.len(), block.start as isize)).unzip();
     let write = move |values: &[f64], mut bytes: &mut [u8]| {
         for block in blocks {
-            write_all(&values[block.clone()], bytes.split_off_mut(..block.len() * f64::SIZE).unwrap());
+            write_all(
+                &values[block.clone()],
+                bytes.split_off_mut(..block.len() * f64::SIZE).unwrap(),
+            );
         }
     };
     let read = move |values: &mut [f64], mut bytes: &[u8]| {
         for block in blocks {
-            read_all(&mut values[block.clone()], bytes.split_off(..block.len() * f64::SIZE).unwrap());
+            read_all(
+                &mut values[block.clone()],
+                bytes.split_off(..block.len() * f64::SIZE).unwrap(),
+            );
         }
     };
     planned("blocks plan", options, (Layout::indexed(&lens, &displs, &Layout::F64), 1), write, read)
@@ -260,7 +266,13 @@ fn triangle(options: &Options) -> Vec<f64> {
             read_all(&mut row[index..], bytes.split_off(..(SIDE - index) * f64::SIZE).unwrap());
         }
     };
-    planned("triangle plan", options, (Layout::indexed(&lens, &displs, &Layout::F64), 1), write, read)
+    planned(
+        "triangle plan",
+        options,
+        (Layout::indexed(&lens, &displs, &Layout::F64), 1),
+        write,
+        read,
+    )
 }
 
 /// Two of every four values.

@@ -8,9 +8,9 @@ use crate::describe::Layout;
 /// What `#[datatype(as = A)]` asks of a field. A stream may convert it on any thread.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be packed as `{A}`",
-    label = "this is converted each time that it is packed or unpacked",
-    note = "`#[datatype(as = …)]` needs `From` both ways, and a field that is `Copy`, `Send` and `Sync`",
-    note = "if `{Self}` lacks a `From`, name a datatype of your own that has both, as in `as = Rotation`"
+    label = "this needs both `{A}: From<{Self}>` and `{Self}: From<{A}>`",
+    note = "`#[datatype(as = …)]` also needs a field that is `Copy`, `Send` and `Sync`",
+    note = "if either `From` is missing, or would lose bits, derive a datatype of your own that has both, and name it after `as`"
 )]
 pub trait PacksAs<A>: Copy + Send + Sync + From<A> + Into<A> {}
 

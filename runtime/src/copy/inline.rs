@@ -1,16 +1,19 @@
 //! Small copies, inlined so that a constant shape leaves only its moves.
 
-use super::moves::{Any, Moves, memcpy};
+use super::moves::{Any, Moves, element};
 use super::plane::{Axis, Pointers, Step};
 use super::walk::copy_runs;
 use crate::arch::SMALL_CODE;
 use crate::nest::for_each;
 
+const MOVES: usize = 128;
+const BYTES: usize = 4096;
+
 /// Whether this many moves of this many bytes in all are better made by a plain loop: they take
 /// less time than choosing a kernel, or the target has no room for kernels.
 #[inline(always)]
 pub(crate) fn is_small(moves: usize, bytes: usize) -> bool {
-    SMALL_CODE || (moves <= 128 && bytes <= 4096)
+    SMALL_CODE || (moves <= MOVES && bytes <= BYTES)
 }
 
 /// Copies `shape` elements of `elem_size` bytes between two strided arrays, in any order.
@@ -38,7 +41,7 @@ pub(crate) unsafe fn copy<const RANK: usize>(
         (count, place) = (count.wrapping_mul(shape[axis]), place + 1);
     }
     let (at, bytes) = (Pointers { dst, src }, count.wrapping_mul(elem_size));
-    if bytes == 0 {
+    if count == 0 || elem_size == 0 {
         return;
     }
     // Only the row is lengthened, so that each axis keeps a place that the optimiser knows.
@@ -62,11 +65,11 @@ pub(crate) unsafe fn copy<const RANK: usize>(
                 #[inline(always)]
                 |at| Any::copy(at, row.len * elem_size),
             ),
-            None if is_small(moves(&axes), bytes) => for_each(
+            None if SMALL_CODE || moves(&axes) <= MOVES.min(BYTES / elem_size) => for_each(
                 &axes,
                 at,
                 #[inline(always)]
-                |at| memcpy(at, elem_size),
+                |at| element(at, elem_size),
             ),
             // Lending a copy keeps the original in registers on the other paths.
             _ => copy_runs(elem_size, &mut { axes }, at),

@@ -2,6 +2,8 @@
 //!
 //! These are untyped copies of exactly the run's bytes, so padding and pointers may be in it.
 
+use core::sync::atomic::{Ordering, compiler_fence};
+
 use super::plane::Pointers;
 use crate::arch::{CACHE_LINE, LANE, Register, SMALL_CODE, Vector, prefetch};
 
@@ -36,6 +38,28 @@ unsafe fn ascending(at: Pointers, len: usize, width: usize) {
     for done in (0..len).step_by(width) {
         // SAFETY: the moves divide the run.
         unsafe { memcpy(at.skip(done), width.min(len - done)) };
+    }
+}
+
+/// [`memcpy`] of an element, whose length is a constant. Where that takes two moves, they ascend too.
+///
+/// # Safety
+/// As for `copy_nonoverlapping`.
+#[inline(always)]
+pub(super) unsafe fn element(at: Pointers, len: usize) {
+    let head = if len > LANE { LANE } else { LANE / 2 };
+    let tail = len.saturating_sub(head).next_power_of_two();
+    // SAFETY: the tail is no wider than the head, and the run is longer than that.
+    unsafe {
+        if SMALL_CODE || !(head + 1..=2 * head).contains(&len) || len == LANE {
+            return memcpy(at, len);
+        }
+        memcpy(at, head);
+        if head + tail > len {
+            // Else the optimiser trims the first move to what the second leaves, and so splits it.
+            compiler_fence(Ordering::Release);
+        }
+        memcpy(at.skip(len - tail), tail);
     }
 }
 

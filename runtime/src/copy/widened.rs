@@ -1,10 +1,10 @@
-//! Packs runs whose length is no power of two, by one move each of the next width up.
+//! Packs runs whose length is no power of two, by one move each of the next width up, or of a word.
 //!
-//! What a move leaves past its run is overwritten by the next run. The last of a row moves exactly.
+//! What a move leaves past its run is overwritten by those that follow. The last of a row move exactly.
 
 use super::kernel::{Algorithm, Entry, Kernel, vectorised};
 use super::moves::{Any, Moves};
-use super::plane::{Axis, Plane, Pointers, Unrolled};
+use super::plane::{Axis, Plane, Pointers, Unrolled, rolled};
 use crate::arch::{LANE, Register, Vector};
 
 const WORD: usize = size_of::<u64>();
@@ -16,7 +16,7 @@ pub(super) fn entry(len: usize, cols: Axis) -> Option<Entry> {
     let ascends = cols.strides.dst == len as isize && cols.strides.src >= len as isize;
     match len.next_power_of_two() {
         width if width == len || !ascends || cols.len < 16 => None,
-        WORD => Some(vectorised::<Widened<WORD>>),
+        ..=WORD => Some(vectorised::<Widened<WORD>>),
         LANE => Some(vectorised::<Widened<LANE>>),
         // A lane and a word are as fast as a register that straddles two lines.
         width => {
@@ -25,17 +25,19 @@ pub(super) fn entry(len: usize, cols: Axis) -> Option<Entry> {
     }
 }
 
-/// Runs of more than half of `WIDTH`.
+/// Runs of more than a third of `WIDTH`.
 struct Widened<const WIDTH: usize>;
 
 impl<const WIDTH: usize> Algorithm for Widened<WIDTH> {
     #[inline(always)]
     unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, &Plane { rows, cols }: &Plane) {
-        let (len, wide) = (kernel.len, Unrolled::<4>::of(cols.take(cols.len - 1)));
-        debug_assert!(WIDTH < 2 * len && cols.strides.dst == len as isize);
+        let len = kernel.len;
+        let exact = if WIDTH > WORD || WIDTH < 2 * len { 1 } else { 2 };
+        let wide = Unrolled::<4>::of(cols.take(cols.len - exact));
+        debug_assert!(WIDTH <= (exact + 1) * len && cols.strides.dst == len as isize);
         debug_assert!(cols.strides.src >= len as isize);
         for _ in 0..rows.len {
-            // SAFETY: on both sides another run follows each wide move, which ends before that run
+            // SAFETY: on both sides `exact` runs follow each wide move, which ends before the last
             // does. No pointer fits a run that is shorter than a word, so none loses its provenance.
             unsafe {
                 wide.for_each(
@@ -47,7 +49,9 @@ impl<const WIDTH: usize> Algorithm for Widened<WIDTH> {
                         _ => Register::load(src).store(dst),
                     },
                 );
-                Any::copy(cols.after(row, cols.len - 1), len);
+                rolled(cols.after(row, cols.len - exact), cols.take(exact), |at| {
+                    Any::copy(at, len)
+                });
             }
             rows.advance(&mut row, 1);
         }

@@ -13,6 +13,17 @@ pub(crate) fn prefetch(_address: *const u8) {
     }
 }
 
+/// Starts the code that follows on a cache line. A short loop with branches runs up to a third slower
+/// where the linker happens to lay it across one line more.
+#[inline(always)]
+pub(crate) fn align_code() {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+    // SAFETY: the assembler fills the gap with instructions that do nothing.
+    unsafe {
+        core::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags));
+    }
+}
+
 /// `word`, which the optimiser no longer knows.
 #[inline(always)]
 #[allow(unused_mut, reason = "for targets where this does nothing")]

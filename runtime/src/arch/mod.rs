@@ -38,7 +38,7 @@ mod vector;
 #[cfg(feature = "rayon")]
 pub(crate) use cache::THREADS;
 pub(crate) use cache::{PARTS, exceeds_cache};
-pub(crate) use hint::{CACHE_LINE, opaque, opaque_word, prefetch};
+pub(crate) use hint::{CACHE_LINE, align_code, opaque, opaque_word, prefetch};
 pub use isa::use_portable_kernels;
 pub(crate) use isa::{Isa, SMALL_CODE};
 pub(crate) use native::Register;

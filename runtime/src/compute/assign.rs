@@ -264,7 +264,7 @@ unsafe fn copy_tile<const APART: bool>(
     unsafe {
         let (mut size, mut start) = (*size.cast::<usize>(), [0; 2]);
         if APART {
-            return copy::copy(to, strides[0], from, strides[1], shape, size);
+            return copy::copy_arrays(to, &strides[0], from, &strides[1], &shape, size);
         } else if along[0] == along[1] && along[0].unsigned_abs() == size {
             start = [(along[0] * (columns - 1) as isize).min(0); 2];
             (shape[1], size) = (1, size * columns);

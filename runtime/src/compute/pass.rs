@@ -237,17 +237,9 @@ impl<'a> Walk<'a> {
             let (source, size) =
                 (formula.address(operand, position), formula.operands[operand].size);
             let from = [rows, columns].map(|axis| axis.strides.stride(operand));
+            let (to, shape) = ([strides[1], strides[0]], [rows.len, columns.len]);
             // SAFETY: these are the tile's elements, which are `Copy`, and the buffer has room for a tile.
-            unsafe {
-                copy::copy(
-                    start,
-                    [strides[1], strides[0]],
-                    source,
-                    from,
-                    [rows.len, columns.len],
-                    size,
-                )
-            };
+            unsafe { copy::copy_arrays(start, &to, source, &from, &shape, size) };
             return Ok(());
         };
         let (along, across) = match strides {

@@ -1,6 +1,6 @@
 //! Small copies, inlined so that a constant shape leaves only its moves.
 
-use super::moves::{Any, Moves, element};
+use super::moves::{Any, Moves, copy_constant};
 use super::plane::{Axis, Pointers, Step};
 use super::walk::copy_runs;
 use crate::arch::SMALL_CODE;
@@ -16,7 +16,7 @@ pub(crate) fn is_small(moves: usize, bytes: usize) -> bool {
     SMALL_CODE || (moves <= MOVES && bytes <= BYTES)
 }
 
-/// Copies `shape` elements of `elem_size` bytes between two strided arrays, in any order.
+/// Copies `shape` elements of a constant `elem_size` between two strided arrays, in any order.
 /// The bytes are untyped: padding and pointers survive.
 ///
 /// # Safety
@@ -69,7 +69,7 @@ pub(crate) unsafe fn copy<const RANK: usize>(
                 &axes,
                 at,
                 #[inline(always)]
-                |at| element(at, elem_size),
+                |at| copy_constant(at.dst, at.src, elem_size),
             ),
             // Lending a copy keeps the original in registers on the other paths.
             _ => copy_runs(elem_size, &mut { axes }, at),

@@ -39,6 +39,7 @@ mod widened;
 pub(crate) use cursor::Cursor;
 pub(crate) use indexed::follow;
 pub(crate) use inline::{copy, is_small};
+pub(crate) use moves::copy_constant;
 pub use plane::Direction;
 pub(crate) use swap::{has_long_runs, swap, swap_range};
 #[cfg(feature = "alloc")]

@@ -41,22 +41,23 @@ unsafe fn ascending(at: Pointers, len: usize, width: usize) {
     }
 }
 
-/// [`memcpy`] of an element, whose length is a constant. Where that takes two moves, they ascend too.
+/// Copies a run whose length is a constant by now, such as an element or a field. Its moves ascend too.
 ///
 /// # Safety
 /// As for `copy_nonoverlapping`.
-#[inline(always)]
-pub(super) unsafe fn element(at: Pointers, len: usize) {
-    let head = if len > LANE { LANE } else { LANE / 2 };
-    let tail = len.saturating_sub(head).next_power_of_two();
-    // SAFETY: the tail is no wider than the head, and the run is longer than that.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) unsafe fn copy_constant(dst: *mut u8, src: *const u8, len: usize) {
+    let (at, width) = (Pointers { dst, src }, if len < LANE { LANE / 2 } else { LANE });
+    let head = len - len % width;
+    let tail = if head < len { (len - head).next_power_of_two() } else { 0 };
+    // SAFETY: the head is part of the run, and the tail is no wider than one of its moves.
     unsafe {
-        if SMALL_CODE || !(head + 1..=2 * head).contains(&len) || len == LANE {
+        if SMALL_CODE || !(width..=4 * LANE).contains(&len) {
             return memcpy(at, len);
         }
-        memcpy(at, head);
+        ascending(at, head, width);
         if head + tail > len {
-            // Else the optimiser trims the first move to what the second leaves, and so splits it.
+            // Else the optimiser trims a move to what the next leaves, and so splits it.
             compiler_fence(Ordering::Release);
         }
         memcpy(at.skip(len - tail), tail);

@@ -68,10 +68,10 @@ pub(super) unsafe fn copy_runs(len: usize, axes: &mut [Axis], at: Pointers) {
     unsafe { move_leaves(Job::new(len, axes), Leaf::Run(len), Direction::Pack, axes, at) };
 }
 
-/// [`copy`](super::copy), for any rank and out of line.
+/// [`copy`](super::copy), for any rank and size of element, and out of line.
 ///
 /// # Safety
-/// As for that, and there are some bytes to copy.
+/// As for that.
 pub(crate) unsafe fn copy_arrays(
     dst: *mut u8,
     dst_strides: &[isize],
@@ -80,6 +80,9 @@ pub(crate) unsafe fn copy_arrays(
     shape: &[usize],
     elem_size: usize,
 ) {
+    if elem_size == 0 || shape.contains(&0) {
+        return;
+    }
     let mut axes = Axes::new();
     for ((&len, &dst), &src) in shape.iter().zip(dst_strides).zip(src_strides).rev() {
         if len > 1 {

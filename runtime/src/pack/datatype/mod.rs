@@ -11,6 +11,7 @@ use core::mem::MaybeUninit;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::scalars;
+use crate::arch::align_code;
 use crate::copy;
 use crate::describe::layout::encoding::{Encoding, SKIPPED, Variants};
 use crate::describe::{Kind, Layout, Run};
@@ -258,7 +259,7 @@ pub(super) fn all_pass<T: Datatype, const OPERATION: u8>(packed: &[u8]) -> bool 
         || packed.chunks_exact(packed_size::<T>()).fold(true, |all, value| all & is_valid(value))
 }
 
-/// Packs or unpacks `count` values, `stride` bytes apart from `first`. It is a [`RecordLoop`].
+/// Packs or unpacks `count` values, `stride` bytes apart from `first`.
 ///
 /// # Safety
 /// As for [`apply`], for each of them. If a `T` holds an encoded value, they are aligned.
@@ -280,6 +281,18 @@ pub(super) unsafe fn move_row<T: Datatype, const OPERATION: u8>(
     }
 }
 
+/// [`move_row`] as a [`RecordLoop`].
+unsafe fn record_loop<T: Datatype, const OPERATION: u8>(
+    first: *mut u8,
+    stride: isize,
+    count: usize,
+    packed: *mut u8,
+) {
+    align_code();
+    // SAFETY: the contract is the same.
+    unsafe { move_row::<T, OPERATION>(first, stride, count, packed) }
+}
+
 /// The code of `T`, which is encoded.
 const fn encoding<T: Datatype>(variants: Option<Variants>) -> Encoding {
     unsafe fn untyped<T: Datatype, const OPERATION: u8>(value: *mut u8, packed: *mut u8) {
@@ -298,7 +311,7 @@ const fn one_leaf<T: Datatype>() -> Element {
         Element::record(
             const {
                 let (pack, unpack): (RecordLoop, RecordLoop) =
-                    (move_row::<T, PACK>, move_row::<T, UNPACK>);
+                    (record_loop::<T, PACK>, record_loop::<T, UNPACK>);
                 &Record::new(T::LAYOUT, pack, unpack)
             },
         )

@@ -9,6 +9,7 @@ use core::mem::{Discriminant, ManuallyDrop, MaybeUninit};
 pub use super::converted::PacksAs;
 use super::{DEFAULTS, Datatype, PACK, UNPACK, apply, is_check, packed_size};
 pub use super::{Derive, PlainData};
+use crate::copy::copy_constant;
 use crate::describe::layout::encoding::{DEFAULTED, SKIPPED};
 use crate::describe::layout::values::bits;
 use crate::describe::{Kind, Layout};
@@ -132,7 +133,7 @@ impl<T, const OPERATION: u8> FieldCursor<T, OPERATION> {
         unsafe {
             let packed = self.packed.sub(len);
             let (to, from) = if OPERATION == PACK { (packed, run) } else { (run, packed) };
-            to.copy_from_nonoverlapping(from, len);
+            copy_constant(to, from, len);
         }
         self.run.1 = 0;
     }

@@ -88,6 +88,9 @@ impl<T: Datatype> Derive<T> {
     ) -> bool {
         let done = const { Self::VARIANTS.tag_width };
         let mut cursor = PayloadCursor { packed, done, valid: true, of: PhantomData };
+        // In registers the variants only choose values, and share their loads and stores.
+        let (mut stage, is_staged) =
+            ([0; IN_REGISTERS], const { packed_size::<T>() <= IN_REGISTERS });
         // SAFETY: the value has no skipped field, so nobody else is using any of it, and no destructor.
         // To unpack, the tag has been checked.
         unsafe {
@@ -96,11 +99,12 @@ impl<T: Datatype> Derive<T> {
                 check(number.unwrap_or(0), &mut cursor);
                 cursor.valid &= number.is_some();
             } else if const { OPERATION & UNPACK != 0 } {
+                if is_staged {
+                    cursor.packed = stage.as_mut_ptr();
+                    cursor.packed.copy_from_nonoverlapping(packed, packed_size::<T>());
+                }
                 value.write_unaligned(unpack(cursor.number().unwrap_unchecked(), &mut cursor));
             } else {
-                // In registers the variants only choose values, and share their stores.
-                let (mut stage, is_staged) =
-                    ([0; IN_REGISTERS], const { packed_size::<T>() <= IN_REGISTERS });
                 cursor.packed = if is_staged { stage.as_mut_ptr() } else { packed };
                 if value.is_aligned() {
                     pack(&*value, &mut cursor);

@@ -13,9 +13,11 @@ use arrayvec::ArrayVec;
 
 use super::choose::{Job, for_runs};
 use super::kernel::Kernel;
-use super::moves::{Moves, STREAMED_RUN, Streamed};
+use super::moves::STREAMED_RUN;
 use super::plane::{Axis, Direction, Plane, Pointers, Step, densest_in_source, source_pitch};
 use super::schedule::normalise;
+use super::seams::Seams;
+use super::tiling::PAGE;
 use crate::arch::{CACHE_LINE, LANE, prefetch};
 use crate::nest::{for_each, order, seek};
 use crate::plan::{Axes, Leaf};
@@ -83,10 +85,9 @@ fn each_block(
         return visit((axes.iter().copied().collect(), at));
     };
     let (whole, mut start) = (axes[inner.len()], at);
-    // Along a dense axis, a short first block puts the others on the boundaries of lines.
-    let dense = [(whole.strides.dst, at.dst.addr()), (whole.strides.src, at.src.addr())];
-    let dense = dense.iter().find(|side| side.0 == len as isize && most < whole.len);
-    let skew = dense.map_or(0, |side| side.1 % CACHE_LINE / len % most);
+    // Along the source's dense axis, a short first block puts the others on the boundaries of lines.
+    let is_cut = whole.strides.src == len as isize && most < whole.len;
+    let skew = if is_cut { at.src.addr() % CACHE_LINE / len % most } else { 0 };
     let (first, rest) = whole.split(most - skew, &mut at);
     let mut descend = |tile, at: &mut Pointers| {
         axes[inner.len()] = tile;
@@ -106,19 +107,25 @@ pub(super) unsafe fn copy(job: Job, len: usize, axes: &mut [Axis], at: Pointers)
     struct Scratch([MaybeUninit<u8>; SCRATCH]);
     let mut scratch = Scratch([MaybeUninit::uninit(); SCRATCH]);
     let scratch = scratch.0.as_mut_ptr().cast::<u8>();
-    // Blocks that share pages, on either side, follow each other.
-    order(axes, |axis| source_pitch(axis).min(axis.strides.dst as usize - 1));
+    // Blocks continue the destination's runs for a page or more. Next come those that share pages on either side.
+    order(axes, |axis| match axis.strides.dst as usize {
+        near @ ..PAGE => (false, near),
+        far => (true, source_pitch(axis).min(far - 1)),
+    });
     let lens = block_shape(len, axes);
+    let mut seams = Seams::new();
     // Each block waits until the next is known.
     let mut waiting = None;
     let mut visit = |next: Block| {
         if let Some(block) = waiting.replace(next.clone()) {
             // SAFETY: the blocks divide the caller's nest, and `block_shape` made them fit.
-            unsafe { copy_block(job, len, block, scratch, next) };
+            unsafe { copy_block(job, len, block, scratch, &mut seams, next) };
         }
     };
     each_block(len, axes, &lens, at, &mut visit);
     visit((Axes::new(), at));
+    // SAFETY: it holds only ends of the caller's runs.
+    unsafe { seams.flush() };
 }
 
 /// Moves one block by way of `scratch`, and fetches the source of the next.
@@ -131,6 +138,7 @@ unsafe fn copy_block(
     len: usize,
     (mut outward, at): Block,
     scratch: *mut u8,
+    seams: &mut Seams,
     (mut next, next_at): Block,
 ) {
     // The buffer holds the destination's runs in the source's order, so that short axes can join.
@@ -162,10 +170,12 @@ unsafe fn copy_block(
             });
         });
     });
+    let (goes_on, mut number) = (next_at.dst == at.dst.wrapping_add(run), 0);
     for_each(&outward[dense..], Pointers { src: scratch, ..at }, |at| {
         ahead.pass(run);
         // SAFETY: these runs divide the caller's block, with the buffer as their source.
-        unsafe { Streamed::copy(at, run) };
+        unsafe { seams.stream(number, at, run, goes_on) };
+        number += 1;
     });
 }
 

@@ -20,6 +20,7 @@ mod moves;
 mod pattern;
 mod plane;
 mod schedule;
+mod seams;
 #[cfg(feature = "alloc")]
 mod short_table;
 mod shuffle;

@@ -152,6 +152,19 @@ pub(super) struct Streamed;
 /// From this length on, a run that will leave the cache anyway is better [`Streamed`].
 pub(super) const STREAMED_RUN: usize = 1024;
 
+impl Streamed {
+    /// # Safety
+    /// As for [`Moves::copy`], for a whole line of the destination.
+    #[inline(always)]
+    pub(super) unsafe fn line(at: Pointers) {
+        debug_assert!(at.dst.addr().is_multiple_of(CACHE_LINE));
+        for part in (0..CACHE_LINE).step_by(size_of::<Register>()) {
+            // SAFETY: the parts divide the line.
+            unsafe { Register::load(at.skip(part).src).stream(at.skip(part).dst) };
+        }
+    }
+}
+
 impl Moves for Streamed {
     #[inline(always)]
     unsafe fn copy(at: Pointers, len: usize) {
@@ -164,10 +177,7 @@ impl Moves for Streamed {
         // SAFETY: the head, the aligned lines and the tail divide the run.
         unsafe {
             for line in (head..tail).step_by(CACHE_LINE) {
-                for part in (0..CACHE_LINE).step_by(size_of::<Register>()) {
-                    let at = at.skip(line + part);
-                    Register::load(at.src).stream(at.dst);
-                }
+                Self::line(at.skip(line));
             }
             Any::copy(at, head);
             Any::copy(at.skip(tail), len - tail);

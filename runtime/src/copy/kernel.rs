@@ -66,7 +66,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// # Safety
-    /// `plane` has the strides that this kernel was chosen for. From `at`, each leaf of the source
+    /// `plane` has the strides that this kernel was chosen for, and any lengths from 1 up. From `at`, each leaf of the source
     /// is readable and each leaf of the destination writable, and no byte is written twice or both
     /// read and written. The source's leaves lie in one allocation. If the job streams, a fence follows.
     #[inline(always)]

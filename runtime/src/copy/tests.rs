@@ -10,8 +10,10 @@ use std::{format, vec};
 use fastrand::Rng;
 use region::Protection;
 
-use super::choose::Job;
+use super::choose::{Job, for_lists, for_runs};
+use super::kernel::Kernel;
 use super::plane::{Axis, Direction, Pointers, Step};
+use super::schedule;
 use super::swap::{reverse, with_vectors};
 use super::swap_table::swap_units;
 use super::tiling::Tiling;
@@ -65,6 +67,27 @@ fn each(len: usize, stride: isize) -> nest::Axis<isize> {
 
 fn axis(len: usize, dst: isize, src: isize) -> Axis {
     Axis { len, strides: Step { dst, src } }
+}
+
+/// [`move_leaves`], in tiles of any size. A kernel is chosen for a whole plane, but the last tile of that
+/// may have one row or one column.
+unsafe fn move_in_tiles(
+    job: Job,
+    leaf: Leaf<'_>,
+    direction: Direction,
+    mut axes: &mut [Axis],
+    mut at: Pointers,
+    (rows, cols): (usize, usize),
+) {
+    let (job, mut kernel) = (job.cached(), Kernel::new(leaf, direction));
+    if matches!(leaf, Leaf::Run(_)) {
+        axes = schedule::normalise(&mut kernel.len, axes, &mut at);
+        for_runs(job, &mut kernel, axes);
+    } else {
+        for_lists(job, &mut kernel, axes);
+    }
+    // SAFETY: the caller's, and the kernel was chosen for these axes.
+    unsafe { schedule::run(&kernel, axes, at, |_| Tiling::Tiled(rows, cols)) };
 }
 
 impl Rig {
@@ -135,6 +158,14 @@ impl Rig {
             );
             assert!(*dst == *expected, "{case}");
             self.ran.extend([(isa.name(), name), (isa.name(), order)]);
+            if !low && bytes.len() <= 8192 {
+                let tile = (self.rng.usize(1..=5), self.rng.usize(1..=5).pow(2));
+                dst.fill(SENTINEL);
+                let at = Pointers { dst: dst.as_mut_ptr().wrapping_offset(dst_origin), ..at };
+                // SAFETY: as above.
+                unsafe { move_in_tiles(job, leaf, direction, &mut steps.clone(), at, tile) };
+                assert!(*dst == *expected, "{case}, in tiles of {tile:?}");
+            }
         }
     }
 

@@ -32,12 +32,14 @@ impl<const WIDTH: usize> Algorithm for Widened<WIDTH> {
     #[inline(always)]
     unsafe fn run(kernel: &Kernel<'_>, mut row: Pointers, &Plane { rows, cols }: &Plane) {
         let len = kernel.len;
-        let exact = if WIDTH > WORD || WIDTH < 2 * len { 1 } else { 2 };
+        let reached = if WIDTH > WORD || WIDTH < 2 * len { 1 } else { 2 };
+        // A tile may have fewer columns than the plane that this was chosen for.
+        let exact = cols.len.min(reached);
         let wide = Unrolled::<4>::of(cols.take(cols.len - exact));
-        debug_assert!(WIDTH <= (exact + 1) * len && cols.strides.dst == len as isize);
+        debug_assert!(WIDTH <= (reached + 1) * len && cols.strides.dst == len as isize);
         debug_assert!(cols.strides.src >= len as isize);
         for _ in 0..rows.len {
-            // SAFETY: on both sides `exact` runs follow each wide move, which ends before the last
+            // SAFETY: on both sides `reached` runs follow each wide move, which ends before the last
             // does. No pointer fits a run that is shorter than a word, so none loses its provenance.
             unsafe {
                 wide.for_each(

@@ -16,7 +16,10 @@ pub(super) fn entry(len: usize, cols: Axis, rows: Axis) -> Option<Entry> {
         2 => Some(vectorised::<Transpose<2, 8>>),
         4 => Some(vectorised::<Transpose<4, 4>>),
         8 => Some(vectorised::<Transpose<8, 2>>),
-        16 if rows.len.min(cols.len) >= 4 => Some(vectorised::<Transpose<16, 1>>),
+        // Whole lanes need no shuffle, so plain moves are as fast until the plane crowds the cache.
+        16 if rows.len.min(cols.len) >= 4 && rows.len * cols.len >= 512 => {
+            Some(vectorised::<Transpose<16, 1>>)
+        }
         _ => None,
     }
 }

@@ -5,6 +5,7 @@
 use super::formula::{Axis, Formula, Scratch, Tile};
 use super::kernel::{At, EXPECTED, STRIDED, Visit, advance, ask, has_vector_kernels, traits};
 use crate::describe::overlap::Distance;
+use crate::nest::Strides;
 
 /// The bytes in a block. Two blocks fill half of AVX2's registers.
 const BLOCK: usize = 128;
@@ -63,7 +64,7 @@ pub(super) unsafe fn tile<V: Visit<K>, const K: usize, const TRAITS: u8>(
                     held.start().copy_to_nonoverlapping(at.row[0].sub(bytes), bytes);
                 }
                 held = next;
-                advance(&mut at.row, &at.strides.map(|stride| stride.wrapping_mul(block as isize)));
+                advance(&mut at.row, &at.strides.times(block as isize));
             }
             let rest = columns % block;
             let mut last = compute::<V, K, TRAITS>(body, &At { compiled_for: STRIDED, ..at }, rest);

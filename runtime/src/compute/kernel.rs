@@ -29,7 +29,7 @@ pub struct At<const K: usize> {
 
 impl<const K: usize> At<K> {
     /// One element, whose operands are `offsets` from `firsts`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(mut firsts: [*mut u8; K], offsets: [isize; K]) -> Self {
         advance(&mut firsts, &offsets);
         Self { row: firsts, strides: [0; K], column: 0, rows_on: 0, compiled_for: STRIDED }
@@ -74,7 +74,7 @@ impl<const K: usize> At<K> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn advance<const K: usize>(addresses: &mut [*mut u8; K], offsets: &[isize; K]) {
     let mut operand = 0;
     while operand < K {
@@ -274,7 +274,7 @@ unsafe fn narrow_tile<V: Visit<K>, const K: usize>(
 }
 
 /// The start of a tile, its strides between rows, and its rows and columns.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn ask<const K: usize>(
     describe: &dyn Fn(Tile<'_>) -> (usize, usize),
     compiled_for: u8,
